@@ -1,0 +1,10 @@
+//! sqlsieve finds SQL injection in Python and Rust source.
+
+pub mod analysis;
+pub mod finding;
+pub mod language;
+pub mod library;
+pub mod rule;
+pub mod source;
+pub mod sql;
+pub mod template;
