@@ -1,9 +1,11 @@
 //! sqlsieve finds SQL injection in Python and Rust source.
 
 pub mod analysis;
+pub mod cli;
 pub mod finding;
 pub mod language;
 pub mod library;
+pub mod printable;
 pub mod rule;
 pub mod source;
 pub mod sql;

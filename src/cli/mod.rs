@@ -1,0 +1,47 @@
+//! The command line: one module for each subcommand.
+//!
+//! Results go to standard output and everything else to standard error.
+
+mod output;
+mod scan;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::printable::printable_lines;
+
+/// Runs the command that the process's arguments ask for.
+pub fn run() -> ExitCode {
+    let result = match Arguments::parse().command {
+        Command::Scan(arguments) => scan::run(&arguments),
+    };
+    let status = result.unwrap_or_else(|error| {
+        output::say("error", &printable_lines(&format!("{error:#}")));
+        Status::Failed
+    });
+    ExitCode::from(status as u8)
+}
+
+/// Finds SQL injection in Python and Rust source, and shows the attack.
+#[derive(Parser)]
+#[command(version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Scan source files for SQL injection
+    Scan(scan::Arguments),
+}
+
+/// The exit status.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Status {
+    Clean = 0,
+    Findings = 1,
+    /// The run failed or was incomplete.
+    Failed = 2,
+}
