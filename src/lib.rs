@@ -7,6 +7,9 @@ pub mod language;
 pub mod library;
 pub mod printable;
 pub mod rule;
+pub mod score;
 pub mod source;
 pub mod sql;
 pub mod template;
+
+pub use score::Detector;

@@ -1,0 +1,1 @@
+"""Trains the models. `models/README.md` says how to run it."""
