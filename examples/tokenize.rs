@@ -10,7 +10,9 @@ use std::io::{self, BufWriter, Write};
 use sqlsieve::score::Tokenizer;
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let path = std::env::args().nth(1).ok_or("usage: tokenize VOCABULARY")?;
+    let path = std::env::args()
+        .nth(1)
+        .ok_or("usage: tokenize VOCABULARY")?;
     let tokenizer: Tokenizer = std::fs::read_to_string(path)?.parse()?;
     let mut output = BufWriter::new(io::stdout().lock());
     writeln!(output, "{}", tokenizer.size())?;

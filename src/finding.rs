@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::rule::Rule;
-use crate::source::SourceFile;
+use crate::source::{Position, SourceFile};
 use crate::sql::Placeholder;
 
 /// A value that is spliced into SQL without proof that it is safe.
@@ -37,10 +37,36 @@ pub struct Finding {
     pub cut_short: bool,
 }
 
+impl Finding {
+    /// The places that the value goes through, in order: source, steps, splice and sink.
+    pub fn locations(&self) -> impl Iterator<Item = &Location> {
+        let trail = self.trail.iter().map(|step| &step.location);
+        let sink = self.sink.iter().map(|sink| &sink.location);
+        trail.chain([&self.splice]).chain(sink)
+    }
+
+    /// The witness's score, if there is a witness.
+    pub fn score(&self) -> Option<f32> {
+        self.witness.as_ref().map(|witness| witness.score)
+    }
+}
+
+/// A range of bytes in a file's text.
 #[derive(Clone, Debug)]
 pub struct Location {
     pub file: Arc<SourceFile>,
     pub range: Range<usize>,
+}
+
+impl Location {
+    /// The code in the range.
+    pub fn text(&self) -> &str {
+        self.file.text.get(self.range.clone()).unwrap_or_default()
+    }
+
+    pub fn start(&self) -> Position {
+        self.file.position(self.range.start)
+    }
 }
 
 #[derive(Clone, Debug)]

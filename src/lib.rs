@@ -2,11 +2,14 @@
 
 pub mod analysis;
 pub mod cli;
+mod files;
 pub mod finding;
 pub mod language;
 pub mod library;
 pub mod printable;
+pub mod report;
 pub mod rule;
+pub mod scan;
 pub mod score;
 pub mod source;
 pub mod sql;

@@ -2,7 +2,10 @@
 //!
 //! Results go to standard output and everything else to standard error.
 
+mod completions;
+mod explain;
 mod output;
+mod progress;
 mod scan;
 
 use std::process::ExitCode;
@@ -15,6 +18,8 @@ use crate::printable::printable_lines;
 pub fn run() -> ExitCode {
     let result = match Arguments::parse().command {
         Command::Scan(arguments) => scan::run(&arguments),
+        Command::Explain(arguments) => explain::run(&arguments),
+        Command::Completions(arguments) => completions::run(&arguments),
     };
     let status = result.unwrap_or_else(|error| {
         output::say("error", &printable_lines(&format!("{error:#}")));
@@ -25,7 +30,10 @@ pub fn run() -> ExitCode {
 
 /// Finds SQL injection in Python and Rust source, and shows the attack.
 #[derive(Parser)]
-#[command(version)]
+#[command(
+    version,
+    after_help = "Exit status: 0 clean, 1 findings, 2 the run failed or was incomplete."
+)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -34,7 +42,11 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     /// Scan source files for SQL injection
-    Scan(scan::Arguments),
+    Scan(Box<scan::Arguments>),
+    /// Explain a rule
+    Explain(explain::Arguments),
+    /// Print a shell's completion script
+    Completions(completions::Arguments),
 }
 
 /// The exit status.

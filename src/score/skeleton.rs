@@ -132,7 +132,8 @@ impl<'a> Skeleton<'a> {
             at += match *rest {
                 [byte, ..] if byte <= b' ' => 1,
                 // %20, %09 and %0a are spaces once a server has decoded them.
-                [b'%', b'2', b'0', ..] | [b'%', b'0', b'0' | b'9' | b'a'..=b'd' | b'A'..=b'D', ..] => 3,
+                [b'%', b'2', b'0', ..]
+                | [b'%', b'0', b'0' | b'9' | b'a'..=b'd' | b'A'..=b'D', ..] => 3,
                 [b'0'..=b'9', ..] => self.number(rest),
                 [byte, ..] if is_word_byte(byte) => self.word(rest),
                 [first, second, ..]
@@ -233,7 +234,11 @@ impl<'a> Skeleton<'a> {
     }
 
     fn may_open_literal(&self, before: &[u8], rest: &[u8]) -> bool {
-        let touching = before.iter().rev().take_while(|&&b| is_word_byte(b)).count();
+        let touching = before
+            .iter()
+            .rev()
+            .take_while(|&&b| is_word_byte(b))
+            .count();
         match &before[before.len() - touching..] {
             [] => !before.ends_with(b"%"),
             word if is_literal_prefix(word) => self.opens_prefixed_literal(rest),
@@ -355,7 +360,10 @@ impl<'a> Skeleton<'a> {
             [b'*', b'/', ..] => (Mark::StrayComment, 2),
             [b'@', b'@', ..] => (Mark::SystemVariable, word_from(2)),
             [b'@' | b'#', next, ..] if is_word_byte(next) => (Mark::Variable, word_from(1)),
-            [b'?', ..] => (Mark::Placeholder, 1 + count(&rest[1..], |b| b.is_ascii_digit())),
+            [b'?', ..] => (
+                Mark::Placeholder,
+                1 + count(&rest[1..], |b| b.is_ascii_digit()),
+            ),
             [b'$' | b':', next, ..] if is_word_byte(next) && !follows_word => {
                 (Mark::Placeholder, word_from(1))
             }

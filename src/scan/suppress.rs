@@ -1,0 +1,187 @@
+//! Comments that silence a finding: our own, and those written for Bandit and Ruff.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use rayon::prelude::*;
+use regex::Regex;
+use rustc_hash::FxHashSet;
+
+use crate::finding::Finding;
+use crate::language::Language;
+use crate::rule::Rule;
+use crate::source::{self, Position, SourceFile};
+
+const OUR_WORD: &str = "sqlsieve";
+static OURS: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?:#|//)[ \t]*sqlsieve[ \t]*:[ \t]*ignore(?:[ \t]*\[([\w, \t-]*)\])?")
+});
+static BANDIT: LazyLock<Regex> = LazyLock::new(|| pattern(r"#[ \t]*nosec\b([\w, \t:]*)"));
+static RUFF: LazyLock<Regex> = LazyLock::new(|| pattern(r"#[ \t]*noqa[ \t]*:[\w, \t]*\bS608\b"));
+
+fn pattern(pattern: &str) -> Regex {
+    Regex::new(&format!("(?i-u){pattern}")).expect("the pattern is valid")
+}
+
+/// What silences a finding.
+pub(super) enum Suppression {
+    /// Our own comment, by its offset in the splice's file.
+    Ours(usize),
+    OtherTool,
+}
+
+/// The comment that silences a finding, if there is one.
+pub(super) fn find(finding: &Finding) -> Option<Suppression> {
+    let file = &*finding.splice.file;
+    let first_line = file.line_around(finding.statement.start);
+    let statement = finding.statement.start..file.line_around(finding.statement.end).end;
+    // A comment that trails the line above is about that line.
+    let above = first_line
+        .start
+        .checked_sub(1)
+        .map(|end| file.line_around(end));
+    let above = above.filter(|line| file.text[line.clone()].trim_start().starts_with(['#', '/']));
+
+    let comments_in = |range: Range<usize>| {
+        let text = file.text[range.clone()].to_ascii_lowercase();
+        let is_marked = [OUR_WORD, "nosec", "s608"]
+            .iter()
+            .any(|word| text.contains(word));
+        if is_marked {
+            comments(file, range)
+        } else {
+            Vec::new()
+        }
+    };
+    let (above, within) = (
+        above.map_or(Vec::new(), comments_in),
+        comments_in(statement),
+    );
+
+    let ours = within.iter().chain(&above).find_map(|comment| {
+        directives(file, comment)
+            .find(|directive| directive.names().any(|name| name == finding.rule.name()))
+    });
+    if let Some(directive) = ours {
+        return Some(Suppression::Ours(directive.offset));
+    }
+    // Those comments were written about a guess, not about a traced flow.
+    let others = within
+        .into_iter()
+        .any(|comment| silences_other_tool(&file.text[comment]));
+    (others && finding.rule != Rule::SqlInjection).then_some(Suppression::OtherTool)
+}
+
+/// Our comments in `files` that silence nothing, each with the reason.
+pub(super) fn unused(
+    root: &Path,
+    files: &[&PathBuf],
+    used: &FxHashSet<(PathBuf, usize)>,
+) -> Vec<(PathBuf, Position, String)> {
+    let marked = files.par_iter().map_init(Vec::new, |bytes, path| {
+        source::read_code(root, path, bytes).ok()?;
+        memchr::memmem::find(bytes, OUR_WORD.as_bytes())?;
+        SourceFile::read(root, path)
+            .ok()
+            .filter(|file| OURS.is_match(&file.text))
+    });
+    let unused_in = |file: SourceFile| -> Vec<_> {
+        comments(&file, 0..file.text.len())
+            .iter()
+            .flat_map(|comment| directives(&file, comment))
+            .filter(|directive| !used.contains(&(file.path.clone(), directive.offset)))
+            .map(|directive| {
+                (
+                    file.path.clone(),
+                    file.position(directive.offset),
+                    directive.fault(),
+                )
+            })
+            .collect()
+    };
+    marked.flatten().flat_map_iter(unused_in).collect()
+}
+
+/// One `sqlsieve: ignore[…]`.
+struct Directive<'a> {
+    offset: usize,
+    rules: &'a str,
+}
+
+impl Directive<'_> {
+    fn names(&self) -> impl Iterator<Item = &str> {
+        self.rules
+            .split([',', ' ', '\t'])
+            .filter(|name| !name.is_empty())
+    }
+
+    fn fault(&self) -> String {
+        let is_rule = |name: &&str| Rule::ALL.iter().any(|rule| rule.name() == *name);
+        let reason = match self.names().find(|name| !is_rule(name)) {
+            Some(name) => format!("there is no rule `{name}`"),
+            None if self.names().next().is_none() => "it must name a rule in brackets".to_owned(),
+            None => format!("there is no {} finding here", self.rules),
+        };
+        format!("unused suppression: {reason}")
+    }
+}
+
+fn directives<'a>(
+    file: &'a SourceFile,
+    comment: &Range<usize>,
+) -> impl Iterator<Item = Directive<'a>> + use<'a> {
+    let start = comment.start;
+    OURS.captures_iter(&file.text[comment.clone()])
+        .map(move |captures| Directive {
+            offset: start + captures.get_match().start(),
+            rules: captures.get(1).map_or("", |rules| rules.as_str()),
+        })
+}
+
+/// `# noqa: S608`, `# nosec B608`, or a `# nosec` that names no test.
+fn silences_other_tool(comment: &str) -> bool {
+    let is_test_id = |word: &&str| {
+        let number = word.strip_prefix(['B', 'b']);
+        number.is_some_and(|number| number.parse::<u16>().is_ok())
+    };
+    RUFF.is_match(comment)
+        || BANDIT.captures_iter(comment).any(|captures| {
+            let ids: Vec<_> = captures[1]
+                .split([',', ' ', '\t', ':'])
+                .filter(is_test_id)
+                .collect();
+            ids.is_empty() || ids.iter().any(|id| id.eq_ignore_ascii_case("B608"))
+        })
+}
+
+/// The comments in a range that starts outside any string. A parser tells them from text in strings.
+fn comments(file: &SourceFile, range: Range<usize>) -> Vec<Range<usize>> {
+    let grammar = match Language::of(&file.path) {
+        Some(Language::Python) => tree_sitter_python::LANGUAGE,
+        Some(Language::Rust) => tree_sitter_rust::LANGUAGE,
+        None => return Vec::new(),
+    };
+    let mut parser = tree_sitter::Parser::new();
+    let loaded = parser.set_language(&grammar.into()).ok();
+    let Some(tree) = loaded.and_then(|()| parser.parse(&file.text[range.clone()], None)) else {
+        return Vec::new();
+    };
+
+    let mut comments = Vec::new();
+    let mut cursor = tree.walk();
+    loop {
+        let node = cursor.node();
+        // In every grammar, comments are among the nodes that may stand anywhere.
+        if node.is_extra() && !node.is_error() {
+            comments.push(range.start + node.start_byte()..range.start + node.end_byte());
+        } else if cursor.goto_first_child() {
+            continue;
+        }
+        while !cursor.goto_next_sibling() {
+            if !cursor.goto_parent() {
+                return comments;
+            }
+        }
+    }
+}
