@@ -7,6 +7,7 @@ pub mod finding;
 pub mod language;
 pub mod library;
 pub mod printable;
+pub mod reconstruct;
 pub mod report;
 pub mod rule;
 pub mod scan;

@@ -123,7 +123,8 @@ pub enum Encoding {
     UrlDecode,
     Hex,
     Base64,
-    /// Any decoding whose output can hold any character, such as that of Base64.
+    Base64Decode,
+    /// Any other decoding whose output can hold any character.
     Decode,
     Json,
     PythonRepr,

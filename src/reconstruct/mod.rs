@@ -1,0 +1,45 @@
+//! Fills the holes of a query: finds where each stands, proves it safe, or builds attacks on it.
+//!
+//! [`verdicts`] rests on proof alone. [`candidates`] are evidence, and never make a hole safe.
+//! Nothing here knows a source language.
+
+mod candidate;
+mod characters;
+mod context;
+mod encoding;
+mod explain;
+mod grammar;
+mod help;
+mod pattern;
+mod position;
+mod probe;
+mod proof;
+mod reading;
+mod scene;
+mod sites;
+mod steps;
+mod surroundings;
+mod texts;
+mod verdict;
+mod way;
+
+pub use candidate::{Candidate, Twins, candidates, twins};
+pub use context::{Context, Stance};
+pub use help::help;
+pub use reading::{Reading, reading};
+pub use verdict::{Exposure, verdicts};
+
+use crate::template::Query;
+use way::{Parts, Preference};
+
+/// The shortest text of the query that passes through a hole, on one line, with `{}` for each hole.
+///
+/// Baselines keep a fingerprint of this, so a change to it makes known findings new.
+pub fn shape(query: &Query, hole: usize) -> String {
+    let parts = Parts::of(&query.template);
+    let way = parts
+        .ways_through(hole, Preference::Shortest)
+        .next()
+        .unwrap_or_else(|| parts.way(Preference::Shortest));
+    Vec::from_iter(way.marked("{}").split_whitespace()).join(" ")
+}

@@ -1,0 +1,496 @@
+//! Finds the units of a query that hold a hole: its token, its condition, its item in a list.
+
+use std::ops::Range;
+
+use super::Context;
+use super::position::{Clause, Position};
+use super::scene::Scene;
+use crate::sql::{Dialect, Kind, Lexer, Mode, Token, Upper, is_reserved};
+use crate::template::Extent;
+
+#[rustfmt::skip]
+const CLAUSE_WORDS: [&str; 27] = [
+    "SELECT", "FROM", "WHERE", "GROUP", "HAVING", "ORDER", "BY", "LIMIT", "OFFSET", "FETCH", "FOR",
+    "UNION", "INTERSECT", "EXCEPT", "SET", "VALUES", "RETURNING", "ON", "JOIN", "INNER", "CROSS",
+    "FULL", "NATURAL", "QUALIFY", "PREWHERE", "DISTINCT", ";",
+];
+const CONDITION_WORDS: [&str; 6] = ["AND", "OR", "WHEN", "THEN", "ELSE", "END"];
+const COMPARISONS: [&str; 13] = [
+    "=", "==", "!=", "<>", "<", ">", "<=", ">=", "LIKE", "ILIKE", "GLOB", "REGEXP", "AND",
+];
+
+pub struct Surroundings<'a> {
+    scene: &'a Scene<'a>,
+    tokens: Vec<Token<'a>>,
+    /// How many brackets are open around each token. A bracket is outside itself.
+    depths: Vec<usize>,
+    /// The tokens that the value is in. Empty if it is empty or in a comment.
+    held: Range<usize>,
+    /// The depth at which the value is part of a clause, and not of a call or a list in one.
+    depth: usize,
+    clause: Clause,
+}
+
+impl<'a> Surroundings<'a> {
+    pub fn of(scene: &'a Scene<'a>) -> Self {
+        let core = scene.core();
+        let start = match scene.in_body {
+            true => scene.text[..core.start].rfind('$').map_or(0, |at| at + 1),
+            false => 0,
+        };
+        let tokens: Vec<_> = Lexer::new(&scene.text[start..], scene.dialect)
+            .filter(|token| !matches!(token.kind, Kind::Space | Kind::Comment))
+            .map(|token| Token {
+                start: token.start + start,
+                ..token
+            })
+            .collect();
+        let mut open = 0usize;
+        let depths: Vec<_> = tokens
+            .iter()
+            .map(|token| {
+                open = open.saturating_sub(usize::from(token.is_any(&[")", "]"])));
+                let depth = open;
+                open += usize::from(token.is_any(&["(", "["]));
+                depth
+            })
+            .collect();
+        let first = tokens.partition_point(|token| token.end() <= core.start);
+        let held = first
+            ..tokens
+                .partition_point(|token| token.start < core.end)
+                .max(first);
+        let mut around = Self {
+            scene,
+            tokens,
+            depths,
+            held,
+            depth: 0,
+            clause: Clause::Expression,
+        };
+        (around.depth, around.clause) = around.find_clause();
+        around
+    }
+
+    /// Goes outward to the keyword that governs the value.
+    fn find_clause(&self) -> (usize, Clause) {
+        let mut depth = self.depth_before(self.held.start);
+        for index in (0..self.held.start).rev() {
+            depth = depth.min(self.depths[index]);
+            if self.depths[index] == depth && self.tokens[index].is_any(&CLAUSE_WORDS) {
+                let mut position = Position::start(self.scene.query.extent);
+                let start = self.tokens[0].start;
+                position.read(
+                    &self.scene.text[start..self.tokens[index].end()],
+                    self.scene.dialect,
+                );
+                if position.clause != Clause::Arguments {
+                    return (depth, position.clause);
+                }
+            }
+        }
+        (
+            0,
+            if self.is_fragment() {
+                Clause::Expression
+            } else {
+                self.scene.clause
+            },
+        )
+    }
+
+    fn depth_before(&self, index: usize) -> usize {
+        index.checked_sub(1).map_or(0, |last| {
+            self.depths[last] + usize::from(self.tokens[last].is_any(&["(", "["]))
+        })
+    }
+
+    pub fn clause(&self) -> Clause {
+        self.clause
+    }
+
+    pub fn kind(&self) -> Option<Kind> {
+        self.tokens[self.held.clone()]
+            .first()
+            .map(|token| token.kind)
+    }
+
+    /// The bytes of the tokens that the value is in.
+    pub fn token(&self) -> Range<usize> {
+        self.bytes(self.held.clone())
+    }
+
+    /// What opens and what closes a quoted token.
+    pub fn delimiters(&self, token: &Range<usize>) -> (&str, &str) {
+        let text = &self.scene.text[token.clone()];
+        let length = match self.scene.mode {
+            Mode::Dollar { .. } => text[1..].find('$').map_or(1, |at| at + 2),
+            _ => 1,
+        };
+        let close = text.get(text.len().saturating_sub(length)..).unwrap_or("'");
+        (close, close)
+    }
+
+    /// The condition that holds the value, if one does.
+    pub fn predicate(&self) -> Option<Range<usize>> {
+        let is_edge = |index: usize| {
+            let token = &self.tokens[index];
+            let is_between = token.is("AND") && self.follows_between(index);
+            (token.is_any(&CONDITION_WORDS) && !is_between)
+                || token.is_any(&[",", "NOT"]) && self.is_leading(index)
+        };
+        let unit = self.unit(self.condition_depth(), is_edge);
+        let compares =
+            |token: &Token<'_>| token.is_any(&COMPARISONS) || token.is_any(&["IN", "IS"]);
+        let is_condition = match self.clause {
+            Clause::Condition => true,
+            Clause::Expression => self.tokens[unit.clone()].iter().any(compares),
+            _ => false,
+        };
+        is_condition.then(|| self.bytes(unit))
+    }
+
+    /// The depth of the innermost brackets that only group conditions.
+    fn condition_depth(&self) -> usize {
+        let mut depth = self.depth;
+        while depth < self.depth_before(self.held.start) {
+            let is_open = |index: &usize| self.depths[*index] == depth;
+            let Some(open) = (0..self.held.start).rfind(is_open) else {
+                break;
+            };
+            let close = (self.held.end..self.tokens.len()).find(is_open);
+            let starts = open == 0
+                || self.tokens[open - 1]
+                    .is_any(&["AND", "OR", "NOT", "WHERE", "ON", "HAVING", "("]);
+            let ends = close
+                .and_then(|close| self.tokens.get(close + 1))
+                .is_none_or(|next| {
+                    next.is_any(&CONDITION_WORDS) || next.is_any(&CLAUSE_WORDS) || next.is(")")
+                });
+            if !(starts && ends) {
+                break;
+            }
+            depth += 1;
+        }
+        depth
+    }
+
+    fn follows_between(&self, and: usize) -> bool {
+        let level = (0..and)
+            .rev()
+            .filter(|index| self.depths[*index] == self.depths[and]);
+        let mut words = level.map(|index| &self.tokens[index]);
+        words
+            .find(|token| token.is_any(&["BETWEEN", "AND", "OR", "WHERE"]))
+            .is_some_and(|token| token.is("BETWEEN"))
+    }
+
+    /// Whether a comma or `NOT` stands between conditions, as against inside `a NOT IN b`.
+    fn is_leading(&self, index: usize) -> bool {
+        self.tokens[index].is(",")
+            || index == 0
+            || self.tokens[index - 1].is_any(&["AND", "OR", "WHERE", "("])
+    }
+
+    /// The item of the clause's list that holds the value.
+    pub fn item(&self) -> Option<Range<usize>> {
+        let unit = self.unit(self.depth, |index| self.tokens[index].is(","));
+        (self.clause != Clause::Utility).then(|| self.bytes(unit))
+    }
+
+    pub fn without_direction(&self, item: &Range<usize>) -> Range<usize> {
+        let rest = self.tokens[self.held.end..].iter();
+        let kept = rest.take_while(|token| {
+            token.end() <= item.end && !token.is_any(&["ASC", "DESC", "NULLS"])
+        });
+        item.start..kept.last().map_or(self.token().end, Token::end)
+    }
+
+    /// The value's token with its qualifiers: `schema.table`.
+    pub fn qualified_name(&self) -> Range<usize> {
+        let mut name = self.held.clone();
+        while name.start >= 2 && self.tokens[name.start - 1].is(".") {
+            name.start -= 2;
+        }
+        while name.end + 1 < self.tokens.len() && self.tokens[name.end].is(".") {
+            name.end += 2;
+        }
+        self.bytes(name)
+    }
+
+    /// The text of a unit before the value and after it, fit to be written a second time.
+    pub fn sides(&self, unit: &Range<usize>) -> (String, String) {
+        let core = self.scene.core();
+        let before = self.copy(unit.start.min(core.start)..core.start, true);
+        (before, self.copy(core.end..unit.end.max(core.end), true))
+    }
+
+    /// A copy on one line. A second use of a placeholder could shift the driver's arguments.
+    fn copy(&self, bytes: Range<usize>, drops_placeholders: bool) -> String {
+        let mut copy = String::new();
+        let mut end = bytes.start;
+        let first = self
+            .tokens
+            .partition_point(|token| token.end() <= bytes.start);
+        for token in self.tokens[first..]
+            .iter()
+            .take_while(|token| token.start < bytes.end)
+        {
+            if token.start > end {
+                copy.push(' ');
+            }
+            let part = token.start.max(bytes.start)..token.end().min(bytes.end);
+            let is_whole = part.len() == token.text.len();
+            let is_dropped = drops_placeholders || token.text.starts_with('%');
+            if token.kind == Kind::Placeholder && is_whole && is_dropped {
+                copy.push_str("NULL");
+            } else {
+                copy.push_str(&self.scene.text[part.clone()]);
+            }
+            end = part.end;
+        }
+        if end < bytes.end {
+            copy.push(' ');
+        }
+        copy
+    }
+
+    /// The rest of the statement, with `NULL` for each string.
+    pub fn rest_without_strings(&self, from: usize) -> String {
+        let rest = self.copy(from..self.statement_end().max(from), false);
+        let parts = Lexer::new(&rest, self.scene.dialect);
+        parts
+            .map(|token| {
+                if token.kind == Kind::String {
+                    "NULL"
+                } else {
+                    token.text
+                }
+            })
+            .collect()
+    }
+
+    /// The rest of a write, changed so that it touches no row or inserts a sub-query's result.
+    pub fn guarded_rest(&self, from: usize, sub_query: &str) -> Option<String> {
+        let end = self.statement_end().max(from);
+        (!self.scene.text[self.scene.core().end..]
+            .trim_end()
+            .contains('\n'))
+        .then_some(())?;
+        let top = |word| {
+            let is_it = |index: &usize| self.depths[*index] == 0 && self.tokens[*index].is(word);
+            (self.held.end..self.tokens.len())
+                .find(is_it)
+                .map(|index| &self.tokens[index])
+        };
+        if let Some(values) = top("VALUES") {
+            // The original row, and a second one that selects nothing of the table's.
+            let row = self.copy(values.end()..end, false);
+            let row = row.trim().strip_prefix('(')?.strip_suffix(')')?;
+            let head = self.copy(from..values.start, false);
+            return Some(format!("{head}SELECT {row} WHERE {sub_query}=0"));
+        }
+        Some(match top("WHERE") {
+            Some(word) => format!(
+                "{} 1=0 AND{}",
+                self.copy(from..word.end(), false),
+                self.copy(word.end()..end, false)
+            ),
+            None => format!("{} WHERE 1=0", self.copy(from..end, false)),
+        })
+    }
+
+    /// A made-up table with every column that a simple query names.
+    pub fn derived_table(&self, first: &str, alias: &str) -> Option<String> {
+        let is_simple = |token: &&Token<'_>| !token.is_any(&["JOIN", ".", "AS", "UNION"]);
+        let selects = self
+            .tokens
+            .iter()
+            .filter(|token| token.is("SELECT"))
+            .count();
+        let next = self.tokens.get(self.held.end);
+        (self.tokens.iter().all(|token| is_simple(&token)) && selects == 1).then_some(())?;
+        next.is_none_or(|next| next.is_any(&CLAUSE_WORDS))
+            .then_some(())?;
+        // Other databases would need each column's type.
+        matches!(self.scene.dialect, Dialect::Sqlite | Dialect::Mysql).then_some(())?;
+        let mut columns: Vec<&str> = Vec::new();
+        for (index, token) in self.tokens.iter().enumerate() {
+            let is_call = self.tokens.get(index + 1).is_some_and(|next| next.is("("));
+            let is_name = token.kind == Kind::Word && !is_reserved(&Upper::of(token.text));
+            if token.kind == Kind::QuotedName || columns.len() > 8 {
+                return None;
+            }
+            if is_name && !is_call && !self.held.contains(&index) && !token.is_any(&columns) {
+                columns.push(token.text);
+            }
+        }
+        let values = std::iter::once(first).chain(std::iter::repeat("NULL"));
+        let row: Vec<_> = values
+            .zip(&columns)
+            .map(|(value, name)| format!("{value} AS {name}"))
+            .collect();
+        let row = if row.is_empty() {
+            first.to_owned()
+        } else {
+            row.join(", ")
+        };
+        Some(format!("(SELECT {row}) AS {alias}"))
+    }
+
+    /// From the `SELECT` that reads the named table to the end of its sources.
+    pub fn select_head(&self, name: &Range<usize>) -> Option<Range<usize>> {
+        let select = self.select()?;
+        const ENDS: [&str; 7] = ["WHERE", "ORDER", "LIMIT", "UNION", "OFFSET", "FOR", ";"];
+        let is_inside = |index: &usize| {
+            let depth = self.depths[*index];
+            depth > self.depth || (depth == self.depth && !self.tokens[*index].is_any(&ENDS))
+        };
+        let last = (self.held.end..self.tokens.len())
+            .take_while(is_inside)
+            .last();
+        let end = last.map_or(name.end, |index| self.tokens[index].end());
+        Some(self.tokens[select].start..end.max(name.end))
+    }
+
+    /// Where a `UNION` can follow the value's condition, and how many columns it needs.
+    pub fn union_point(&self) -> Option<(usize, usize)> {
+        let select = self
+            .select()
+            .filter(|select| *select == 0 && self.depth == 0)?;
+        let is_where = self.tokens[..self.held.start]
+            .iter()
+            .any(|token| token.is("WHERE"));
+        (self.clause == Clause::Condition && is_where).then_some(())?;
+        let mut columns = 1;
+        for index in (select..self.held.start).filter(|index| self.depths[*index] == 0) {
+            let token = &self.tokens[index];
+            if token.is("FROM") {
+                let unit = self.unit(0, |index| {
+                    self.tokens[index].is_any(&["AND", "OR"]) && !self.follows_between(index)
+                });
+                return Some((self.bytes(unit).end, columns));
+            }
+            (!token.is("*")).then_some(())?;
+            columns += usize::from(token.is(","));
+        }
+        None
+    }
+
+    /// The brackets that are open at a byte. `None` if closing them would not end the statement.
+    pub fn closing_brackets(&self, at: usize) -> Option<String> {
+        let index = self.tokens.partition_point(|token| token.start < at);
+        (self.depth == 0).then(|| ")".repeat(self.depth_before(index)))
+    }
+
+    /// An option that the sender can add after the value in a statement that is not a query.
+    pub fn utility_option(&self, version: &str) -> Option<String> {
+        let (verb, object) = (self.tokens.first()?, self.tokens.get(1)?);
+        let is_first_name = self.depth_before(self.held.start) == 0
+            && self.tokens[..self.held.start].iter().all(|token| {
+                token.is_any(&[
+                    "CREATE",
+                    "TEMP",
+                    "TEMPORARY",
+                    "TABLE",
+                    "VIEW",
+                    "IF",
+                    "NOT",
+                    "EXISTS",
+                ])
+            });
+        if verb.is("CREATE") && is_first_name && !self.held.contains(&1) {
+            Some(format!(" AS SELECT {version} AS probe"))
+        } else if object.is("USER") && self.scene.dialect == Dialect::Mysql {
+            let is_last = self.held.end == self.tokens.len();
+            is_last.then(|| " ACCOUNT LOCK".to_owned())
+        } else {
+            None
+        }
+    }
+
+    pub fn statement_end(&self) -> usize {
+        let rest = self.tokens[self.held.end..].iter();
+        let last = rest.take_while(|token| !token.is(";")).last();
+        last.map_or(self.token().end, Token::end)
+    }
+
+    /// Whether the value is the right side of a comparison.
+    pub fn is_compared(&self) -> bool {
+        COMPARISONS.iter().any(|sign| self.is_preceded_by(sign))
+            && self.scene.role == Context::Value
+    }
+
+    pub fn is_preceded_by(&self, word: &str) -> bool {
+        self.tokens[..self.held.start]
+            .last()
+            .is_some_and(|token| token.is(word))
+    }
+
+    pub fn is_followed_by(&self, word: &str) -> bool {
+        self.tokens[self.held.end..]
+            .iter()
+            .any(|token| token.is(word))
+    }
+
+    pub fn has_placeholders(&self) -> bool {
+        self.tokens
+            .iter()
+            .any(|token| token.kind == Kind::Placeholder)
+    }
+
+    pub fn is_fragment(&self) -> bool {
+        let starts_statement = self.tokens.first().is_some_and(|token| token.is("SELECT"));
+        self.scene.query.extent == Extent::Fragment && !starts_statement
+    }
+
+    pub fn is_utility(&self) -> bool {
+        self.clause == Clause::Utility
+            || self
+                .tokens
+                .first()
+                .is_some_and(|token| token.is("COPY") && self.depth == 0)
+    }
+
+    /// Whether the statement changes rows.
+    pub fn writes(&self) -> bool {
+        let before = self.tokens[..self.held.start].iter().rev();
+        let mut statement = before.take_while(|token| !token.is(";"));
+        statement.any(|token| token.is_any(&["DELETE", "UPDATE", "INSERT", "MERGE"]))
+    }
+
+    fn select(&self) -> Option<usize> {
+        let is_select =
+            |index: &usize| self.depths[*index] == self.depth && self.tokens[*index].is("SELECT");
+        (0..self.held.start).rfind(is_select)
+    }
+
+    /// The tokens around the value, up to the edges of its clause or the given ones at a depth.
+    fn unit(&self, depth: usize, is_edge: impl Fn(usize) -> bool) -> Range<usize> {
+        let is_inside = |index: &usize| {
+            let token = &self.tokens[*index];
+            let is_call = self.tokens.get(index + 1).is_some_and(|next| next.is("("));
+            let starts_clause = token.is_any(&CLAUSE_WORDS)
+                || (token.is_any(&["LEFT", "RIGHT"]) && !is_call)
+                || token.text.starts_with('$') && self.scene.in_body;
+            self.depths[*index] > depth
+                || (self.depths[*index] == depth && !starts_clause && !is_edge(*index))
+        };
+        let before = (0..self.held.start).rev().take_while(is_inside).count();
+        let after = (self.held.end..self.tokens.len())
+            .take_while(is_inside)
+            .count();
+        self.held.start - before..self.held.end + after
+    }
+
+    fn bytes(&self, tokens: Range<usize>) -> Range<usize> {
+        let (core, tokens) = (self.scene.core(), &self.tokens[tokens]);
+        let start = tokens
+            .first()
+            .map_or(core.start, |token| token.start.min(core.start));
+        start
+            ..tokens
+                .last()
+                .map_or(core.end, |token| token.end().max(core.end))
+    }
+}
