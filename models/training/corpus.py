@@ -25,6 +25,7 @@ FAMILIES = {
     "expression": 1,
 }
 LONGEST_HOST = 2500
+CLAUSE = re.compile(r"^|$|(?= (?:FROM|WHERE|AND|GROUP|ORDER) )", re.MULTILINE)
 
 
 class Generator:
@@ -39,6 +40,7 @@ class Generator:
             for _ in range(4):
                 yield from self.spliced()
             yield Row(self.expand("commented"), 0, "honest SQL")
+            yield Row(self.expand("statement"), 0, "honest SQL")
             yield Row(self.commented(self.random.choice(self.sources.queries)), 0, "honest SQL")
             yield Row(self.expand("fragment"), 0, "honest fragment")
             yield Row(self.expand("input"), 0, "honest input")
@@ -104,8 +106,7 @@ class Generator:
             number = self.expand("digits")
             return f"{lead}) {body} AND ({number}={number}"
         # A second statement after the first, with nothing cut off, is how scripts look.
-        is_query = site.before.lstrip().lower().startswith(("select", "update", "delete"))
-        if body.startswith(";") and not site.quote and not is_query and self.chance(0.5):
+        if body.startswith(";") and not site.quote and ";" in site.before + site.after[:-2]:
             return None
         return f"{lead} {body}"
 
@@ -129,6 +130,8 @@ class Generator:
         """An attack as it arrives in a request, with no query around it."""
         if self.chance(0.12):
             return self.body() + self.random.choice(["", " " + self.expand("ending")])
+        if self.chance(0.06):
+            return self.expand("bare_input")
         if self.chance(0.1):
             return self.random.choice(self.sources.attacks)
         quote = self.random.choice(["'", "'", "'", "'", '"', "", ""])
@@ -157,15 +160,15 @@ class Generator:
             case 11:
                 return re.sub(r"\b(OR|AND) (\S+)=(\w+)", r"\1(\2)LIKE(\3)", attack)
             case 12 if may_encode:
-                return url_encode(url_encode(attack) if self.chance(0.1) else attack)
+                return url_encode(attack)
             case 13:
                 return re.sub(r"(?<!--) +", "+", attack)
         return attack
 
     def commented(self, query: str) -> str:
-        lines = query.split("\n")
-        lines.insert(self.random.randrange(len(lines)), self.expand("remark"))
-        return "\n".join(lines)
+        """A real query, with a remark before some of its clauses."""
+        prelude = self.expand("declaration") + "\n" if self.chance(0.3) else ""
+        return prelude + CLAUSE.sub(lambda _: self.expand("remark") * self.chance(0.25), query)
 
     def buried(self) -> Iterator[Row]:
         """Long harmless text, and the same with an attack somewhere in it."""

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
+from typing import NamedTuple
 
 import numpy
 import torch
@@ -89,10 +90,15 @@ class Dataset:
         return scores
 
 
-def distinct(
-    tokenizer: Tokenizer, real: Sequence[Row], generated: Sequence[Row]
-) -> tuple[Dataset, Tensor, Tensor]:
-    """Each skeleton once, with the share of its rows that are attacks, and a weight.
+class Examples(NamedTuple):
+    dataset: Dataset
+    # For each skeleton, the share of its rows that are attacks.
+    targets: Tensor
+    weights: Tensor
+
+
+def distinct(tokenizer: Tokenizer, real: Sequence[Row], generated: Sequence[Row]) -> Examples:
+    """Each skeleton once.
 
     A real row counts for more than a generated one, and a common skeleton for more than a rare one.
     """
@@ -102,4 +108,4 @@ def distinct(
         votes[skeleton][rows[index].label] += 4 if index < len(real) else 1
     counts = torch.tensor(list(votes.values())).float()
     total = counts.sum(1)
-    return Dataset(list(votes)), counts[:, 1] / total, total.sqrt().clamp(max=6)
+    return Examples(Dataset(list(votes)), counts[:, 1] / total, total.sqrt().clamp(max=6))

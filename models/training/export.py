@@ -42,8 +42,9 @@ def write_model(network: nn.Module, vocabulary: Path, path: Path) -> None:
     onnx.save(model, path)
 
 
-def write_scores(network: nn.Module, tokenizer: Tokenizer, texts: list[str], path: Path) -> None:
-    """Stores PyTorch's scores, for the test that rten gives the same."""
-    scores = Dataset(tokenizer.skeletons(texts)).scores(network).tolist()
-    rows = ({"text": text, "score": round(s, 7)} for text, s in zip(texts, scores, strict=True))
-    path.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
+def write_scores(network: nn.Module, tokenizer: Tokenizer, name: str, path: Path) -> None:
+    """Updates one model's field in the stored examples, for the test that rten gives the same."""
+    rows = [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+    scores = Dataset(tokenizer.skeletons([row["text"] for row in rows])).scores(network).tolist()
+    lines = (json.dumps(row | {name: round(s, 7)}) for row, s in zip(rows, scores, strict=True))
+    path.write_text("".join(line + "\n" for line in lines), encoding="utf-8")

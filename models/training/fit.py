@@ -6,25 +6,22 @@ from collections.abc import Sequence
 from random import Random
 
 import torch
-from torch import Tensor, nn
+from torch import nn
 from torch.nn import functional
 
-from .dataset import Dataset, Tokenizer
+from .dataset import Dataset, Examples, Tokenizer
 from .sources import Row
 
 
-def fit(
-    network: nn.Module, examples: tuple[Dataset, Tensor, Tensor], epochs: int, rate: float
-) -> None:
-    dataset, targets, weights = examples
+def fit(network: nn.Module, epochs: Sequence[Examples], rate: float) -> None:
     random = Random(torch.initial_seed())
-    steps = epochs * sum(1 for _ in dataset.batches())
+    steps = sum(1 for epoch in epochs for _ in epoch.dataset.batches())
     optimiser = torch.optim.AdamW(network.parameters(), rate, weight_decay=0.03, fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimiser, lambda step: min(1, (step + 1) / 100) * (1 - step / steps)
     )
     network.train()
-    for epoch in range(epochs):
+    for number, (dataset, targets, weights) in enumerate(epochs, 1):
         total = 0.0
         for batch in dataset.shuffled(random):
             loss = functional.binary_cross_entropy_with_logits(
@@ -37,7 +34,7 @@ def fit(
             optimiser.step()
             schedule.step()
             total += loss.item()
-        print(f"  epoch {epoch + 1}: loss {total / weights.sum():.4f}", flush=True)
+        print(f"  epoch {number}: loss {total / weights.sum():.4f}", flush=True)
 
 
 class Validation:

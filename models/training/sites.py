@@ -6,7 +6,7 @@ from typing import Literal
 
 TOKEN = re.compile(
     r"""(?P<comment>--[^\n]*|/\*.*?\*/|\#\ [^\n]*)
-      | (?P<quoted>'(?:[^']|'')*'|"[^"]*"|`[^`]*`)
+      | (?P<quoted>'(?:\\'(?=\w)|[^']|'')*'|"[^"]*"|`[^`]*`)
       | (?P<placeholder>\?|%s|%\(\w+\)s|\$\d+|(?<![:\w]):\w+)
       | (?P<number>\d+(?:\.\d+)?\b)
       | (?P<word>[\w.@]+)
@@ -50,6 +50,8 @@ def sites(query: str) -> list[Site]:
         elif kind == "word" and previous in BEFORE_NAME and text not in NOT_NAMES:
             if not after.startswith("("):
                 found.append(Site(before, after, "name", "", depth))
+        elif text in "'\"`":
+            return []  # With a quote unclosed, there is no telling what is inside one.
         depth = max(0, depth + (text == "(") - (text == ")"))
         previous = text
     return found

@@ -9,11 +9,14 @@ from typing import NamedTuple
 
 from . import applications
 
+LABELLED_SOURCES = {"paper-s", "httpparams"}
 # Validation gets all of these sources, and one in this many rows of the labelled ones.
 VALIDATION_SOURCES = {"spider2", "sql-eval"}
 VALIDATION_STRIDE = 8
 
 STATEMENT = re.compile(r"(select|insert|update|delete|create|alter|drop|with)\b", re.IGNORECASE)
+# An attack with no padding, and with enough SQL in it to stand out when we add some.
+PLAIN_ATTACK = re.compile(r"(?=.{20,400}$).{0,60}\b(?:select|and|or|where|waitfor|exec)\b.*")
 # The middle of an input such as `1')) and sleep(5)--`.
 ATTACK_BODY = re.compile(r"-?\d+%?['\"]?\)* ?((?:and|or|union|rlike|;).{8,300}?)(?:--|#)")
 
@@ -54,13 +57,13 @@ def load(data: Path, cache: Path) -> tuple[Sources, Sources]:
 
 def describe(rows: list[Row]) -> Sources:
     honest = [row for row in rows if not row.label]
-    attacks = [row.text for row in rows if row.label and 20 < len(row.text) < 400]
+    attacks = [row.text for row in rows if row.label and PLAIN_ATTACK.fullmatch(row.text)]
     return Sources(
         rows=rows,
         queries=[
             row.text
             for row in honest
-            if row.source not in ("paper-s", "httpparams") or STATEMENT.match(row.text)
+            if row.source not in LABELLED_SOURCES or STATEMENT.match(row.text)
             # The public sets are large and repeat themselves.
             for _ in range(1 if row.source in ("paper-s", "spider") else 4)
         ],

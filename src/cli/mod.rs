@@ -3,10 +3,13 @@
 //! Results go to standard output and everything else to standard error.
 
 mod completions;
+mod evaluate;
 mod explain;
+mod lines;
 mod output;
 mod progress;
 mod scan;
+mod score;
 
 use std::process::ExitCode;
 
@@ -18,6 +21,8 @@ use crate::printable::printable_lines;
 pub fn run() -> ExitCode {
     let result = match Arguments::parse().command {
         Command::Scan(arguments) => scan::run(&arguments),
+        Command::Score(arguments) => score::run(&arguments),
+        Command::Evaluate(arguments) => evaluate::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),
         Command::Completions(arguments) => completions::run(&arguments),
     };
@@ -43,6 +48,10 @@ struct Arguments {
 enum Command {
     /// Scan source files for SQL injection
     Scan(Box<scan::Arguments>),
+    /// Score queries, or a log of them, with the model
+    Score(score::Arguments),
+    /// Measure the model on labelled queries
+    Evaluate(evaluate::Arguments),
     /// Explain a rule
     Explain(explain::Arguments),
     /// Print a shell's completion script

@@ -130,12 +130,14 @@ impl<'a> Skeleton<'a> {
         while at < text.len() {
             let (before, rest) = text.split_at(at);
             at += match *rest {
+                // Some drivers end the text at a zero byte.
+                [0, ..] => self.line_comment(rest, 1),
+                [b'%', b'0', b'0', ..] => self.line_comment(rest, 3),
                 [byte, ..] if byte <= b' ' => 1,
                 // %20, %09 and %0a are spaces once a server has decoded them.
-                [b'%', b'2', b'0', ..]
-                | [b'%', b'0', b'0' | b'9' | b'a'..=b'd' | b'A'..=b'D', ..] => 3,
+                [b'%', b'2', b'0', ..] | [b'%', b'0', b'9' | b'a'..=b'd' | b'A'..=b'D', ..] => 3,
                 [b'0'..=b'9', ..] => self.number(rest),
-                [byte, ..] if is_word_byte(byte) => self.word(rest),
+                [byte, ..] if is_word_byte(byte) => self.word(before, rest),
                 [first, second, ..]
                     if Some(second) == enclosing && (first == second || first == b'\\') =>
                 {
@@ -188,9 +190,9 @@ impl<'a> Skeleton<'a> {
         length
     }
 
-    fn word(&mut self, rest: &'a [u8]) -> usize {
+    fn word(&mut self, before: &[u8], rest: &'a [u8]) -> usize {
         let mut length = word_length(rest);
-        if is_literal_prefix(&rest[..length]) && self.opens_prefixed_literal(&rest[length..]) {
+        if is_literal_prefix(before, &rest[..length]) && rest.get(length) == Some(&b'\'') {
             return length;
         }
         let mut entry = self.vocabulary.word(&rest[..length]);
@@ -216,14 +218,8 @@ impl<'a> Skeleton<'a> {
         length
     }
 
-    /// Tells the `x'41'` of a query from the `x' or '` of an attack.
-    fn opens_prefixed_literal(&self, rest: &[u8]) -> bool {
-        matches!(rest, [b'\'', next, ..] if next.is_ascii_alphanumeric() || b"%\\'".contains(next))
-            && !self.starts_with_keyword(&rest[1..])
-    }
-
     fn quote(&mut self, before: &[u8], rest: &'a [u8], searched: &mut usize) -> usize {
-        if before.len() >= *searched && self.may_open_literal(before, rest) {
+        if before.len() >= *searched && self.may_open_literal(before) {
             match self.closing_quote(rest) {
                 Ok(end) => return self.literal(&rest[..=end]),
                 Err(end) => *searched = before.len() + end,
@@ -233,17 +229,18 @@ impl<'a> Skeleton<'a> {
         1
     }
 
-    fn may_open_literal(&self, before: &[u8], rest: &[u8]) -> bool {
+    fn may_open_literal(&self, before: &[u8]) -> bool {
         let touching = before
             .iter()
             .rev()
             .take_while(|&&b| is_word_byte(b))
             .count();
-        match &before[before.len() - touching..] {
-            [] => !before.ends_with(b"%"),
-            word if is_literal_prefix(word) => self.opens_prefixed_literal(rest),
-            word => (self.vocabulary.word(word)).is_some_and(|entry| entry.group != Group::Name),
+        let (earlier, word) = before.split_at(before.len() - touching);
+        if word.is_empty() {
+            return !before.ends_with(b"%");
         }
+        let entry = self.vocabulary.word(word);
+        is_literal_prefix(earlier, word) || entry.is_some_and(|entry| entry.group != Group::Name)
     }
 
     /// Finds the end of the literal that starts `rest`, or says where the search failed.
@@ -384,12 +381,9 @@ impl<'a> Skeleton<'a> {
         length
     }
 
-    fn starts_with_keyword(&self, text: &[u8]) -> bool {
-        self.vocabulary.word(&text[..word_length(text)]).is_some()
-    }
-
     fn starts_with_name(&self, text: &[u8]) -> bool {
-        word_length(text) > 0 && !self.starts_with_keyword(text)
+        let word = &text[..word_length(text)];
+        !word.is_empty() && self.vocabulary.word(word).is_none()
     }
 
     fn operand(&mut self, mark: Mark, text: &'a [u8]) {
@@ -441,10 +435,10 @@ impl<'a> Skeleton<'a> {
     }
 }
 
-/// `N'text'`, `E'text'`, `x'41'` and `_utf8'text'`.
-fn is_literal_prefix(word: &[u8]) -> bool {
-    matches!(word, [letter] if b"nebxr".contains(&letter.to_ascii_lowercase()))
-        || word.starts_with(b"_")
+/// `N'text'`, `E'text'`, `x'41'` and `_utf8'text'`, but not the `x'` that starts an attack.
+fn is_literal_prefix(before: &[u8], word: &[u8]) -> bool {
+    let is_letter = matches!(word, [letter] if b"nebxr".contains(&letter.to_ascii_lowercase()));
+    !before.is_empty() && (is_letter || word.starts_with(b"_"))
 }
 
 /// `#` also starts the name of a temporary table, and PostgreSQL's `#>`.
