@@ -67,16 +67,21 @@ def train_default(
 ) -> torch.nn.Module:
     """Trains candidates, picks one on validation, and finishes it on what was held out as well."""
 
+    witnesses = build_example("witnesses")
+
+    def generate(generator: Generator, rounds: int) -> list[Row]:
+        return [*generator.rows(rounds), *generator.witnesses(witnesses, rounds)]
+
     def epochs(count: int, sources: Sources, families: list[str], seed: int) -> list[Examples]:
         generator = Generator(sources, families, seed)
-        return [distinct(tokenizer, sources.rows, [*generator.rows(ROUNDS)]) for _ in range(count)]
+        return [distinct(tokenizer, sources.rows, generate(generator, ROUNDS)) for _ in range(count)]
 
     new_attacks = Generator(validation, HELD_OUT_FAMILIES, seed + 1).rows(300)
     check = Validation(
         tokenizer,
         [
             *validation.rows,
-            *Generator(validation, [*FAMILIES], seed + 2).rows(1000),
+            *generate(Generator(validation, [*FAMILIES], seed + 2), 1000),
             *(Row(row.text, 1, "held-out families") for row in new_attacks if row.label),
         ],
     )

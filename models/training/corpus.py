@@ -1,14 +1,17 @@
 """Generates labelled texts: attacks in queries, alone and in noise, each with harmless twins."""
 
+import json
 import re
 import string
+import subprocess
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from random import Random
 from urllib.parse import quote as url_encode
 
 from .grammar import Grammar
 from .sites import Site, sites
-from .sources import Row, Sources
+from .sources import STATEMENT, Row, Sources
 
 # How often each family of `attacks.toml` is drawn.
 FAMILIES = {
@@ -25,6 +28,8 @@ FAMILIES = {
     "expression": 1,
 }
 LONGEST_HOST = 2500
+# Some of the scanner's probes, such as `LIMIT 0`, leave a query that anyone might have written.
+TELLING_PROBE = re.compile(r"(?i)version|\b(?:or|and)\b|\|\||\(select|;|analyse|['\"`] ?(?:--|#)")
 CLAUSE = re.compile(r"^|$|(?= (?:FROM|WHERE|AND|GROUP|ORDER) )", re.MULTILINE)
 
 
@@ -48,6 +53,23 @@ class Generator:
             yield Row(self.disguised(self.bare_attack()), 1, "bare attack")
             if self.chance(0.7):
                 yield from self.buried()
+
+    def witnesses(self, program: Path, holes: int) -> Iterator[Row]:
+        """The scanner's own attacks, from the program built from `examples/witnesses.rs`."""
+        lines: list[str] = []
+        while len(lines) < holes:
+            query = self.host()
+            if len(query) < LONGEST_HOST / 3 and (found := sites(query, any_name=True)):
+                site = self.random.choice(found)
+                is_fragment = not STATEMENT.search(query[:40])
+                lines.append(json.dumps([site.before, site.after, is_fragment]) + "\n")
+        output = subprocess.check_output([program], input="".join(lines).encode())
+        for record in map(json.loads, output.splitlines()):
+            yield Row(record["honest"], 0, "honest twin")
+            if TELLING_PROBE.search(record["input"]):
+                yield Row(record["attack"], 1, "witness")
+                if record["input"] not in record["escaped"] and self.chance(0.5):
+                    yield Row(record["escaped"], 0, "escaped attack")
 
     def chance(self, probability: float) -> bool:
         return self.random.random() < probability

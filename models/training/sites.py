@@ -14,6 +14,7 @@ TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 BEFORE_NAME = {"by", "from", "table", "select", "where", "into", "update", "exists", "join"}
+BEFORE_COLUMN = {"", ",", "(", "and", "set", "as"}
 NOT_NAMES = {"distinct", "top", "not", "if", "case", "exists", "select", "set"}
 BEFORE_VALUE = {"=", "<", ">", "(", ",", "like", "limit", "offset", "and", "between"}
 
@@ -32,7 +33,8 @@ class Site:
         return self.before + value + self.after
 
 
-def sites(query: str) -> list[Site]:
+def sites(query: str, any_name: bool = False) -> list[Site]:
+    """The places, with the likelier ones listed more than once."""
     found = []
     depth = 0
     previous = ""
@@ -50,6 +52,8 @@ def sites(query: str) -> list[Site]:
         elif kind == "word" and previous in BEFORE_NAME and text not in NOT_NAMES:
             if not after.startswith("("):
                 found.append(Site(before, after, "name", "", depth))
+        elif kind == "word" and any_name and (text in ("asc", "desc") or previous in BEFORE_COLUMN):
+            found.append(Site(before, after, "name", "", depth))
         elif text in "'\"`":
             return []  # With a quote unclosed, there is no telling what is inside one.
         depth = max(0, depth + (text == "(") - (text == ")"))
