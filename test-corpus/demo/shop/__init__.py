@@ -1,0 +1,1 @@
+"""A small web shop, with faults to find."""
