@@ -6,6 +6,7 @@ use std::str::FromStr;
 use serde::Deserialize;
 
 use crate::rule::Level;
+use crate::score::Detector;
 
 /// The options of a scan. Where one is not given, the project's configuration decides.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -96,7 +97,7 @@ impl Threshold {
 
 impl Default for Threshold {
     fn default() -> Self {
-        Self(0.5)
+        Self(Detector::THRESHOLD)
     }
 }
 
