@@ -1,0 +1,25 @@
+import sqlalchemy as sa
+from flask import request
+from sqlalchemy import literal_column, select, text
+
+engine = sa.create_engine("postgresql:///shop")
+orders = sa.table("orders", sa.column("buyer"))
+
+
+def find_orders():
+    name = request.args["name"]
+    with engine.connect() as conn:
+        conn.execute(text(f"SELECT * FROM orders WHERE buyer = '{name}'"))  # expect: error
+        conn.execute(text("SELECT * FROM orders WHERE buyer = :name"), {"name": name})  # expect: ok
+
+        conn.execute(select(orders).where(sa.text(f"buyer = '{name}'")))  # expect: error
+        conn.execute(select(orders).where(orders.c.buyer == name))  # expect: ok
+        conn.execute(select(orders).where(orders.c.buyer.like(f"%{name}%")))  # expect: ok
+
+        conn.execute(select(orders).order_by(literal_column(name)))  # expect: error
+        conn.execute(select(orders).order_by(sa.column(name)))  # expect: ok
+        conn.execute(select(orders).suffix_with(f"LIMIT {name}"))  # expect: error
+        conn.execute(sa.DDL(f"DROP TABLE {name}"))  # expect: error
+
+        conn.exec_driver_sql(f"SELECT * FROM {name}")  # expect: error
+        conn.exec_driver_sql(f"SELECT * FROM {engine.dialect.identifier_preparer.quote(name)}")  # expect: ok
