@@ -11,26 +11,39 @@ mod progress;
 mod scan;
 mod score;
 
+use std::panic;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::printable::printable_lines;
+use crate::printable::{printable, printable_lines};
 
 /// Runs the command that the process's arguments ask for.
 pub fn run() -> ExitCode {
-    let result = match Arguments::parse().command {
+    // A panic's message can quote scanned text.
+    panic::set_hook(Box::new(|panic| {
+        let message = format!("this is a bug in sqlsieve, which {panic}");
+        output::say("error", &printable(&message.replacen('\n', " ", 1)));
+    }));
+    let status = match panic::catch_unwind(|| dispatch(Arguments::parse().command)) {
+        Ok(Ok(status)) => status,
+        Ok(Err(error)) => {
+            output::say("error", &printable_lines(&format!("{error:#}")));
+            Status::Failed
+        }
+        Err(_) => Status::Failed,
+    };
+    ExitCode::from(status as u8)
+}
+
+fn dispatch(command: Command) -> anyhow::Result<Status> {
+    match command {
         Command::Scan(arguments) => scan::run(&arguments),
         Command::Score(arguments) => score::run(&arguments),
         Command::Evaluate(arguments) => evaluate::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),
         Command::Completions(arguments) => completions::run(&arguments),
-    };
-    let status = result.unwrap_or_else(|error| {
-        output::say("error", &printable_lines(&format!("{error:#}")));
-        Status::Failed
-    });
-    ExitCode::from(status as u8)
+    }
 }
 
 /// Finds SQL injection in Python and Rust source, and shows the attack.

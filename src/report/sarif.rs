@@ -100,7 +100,6 @@ fn descriptor(rule: Rule) -> sarif::ReportingDescriptor {
     };
     let explanation = rule.explanation();
     let description = explanation.split("```").next().unwrap_or(explanation);
-    // GitHub shows help as it is written, with no placeholders filled, so its braces stay single.
     let help = sarif::MultiformatMessageString::builder()
         .text(explanation)
         .markdown(explanation);

@@ -2,10 +2,10 @@
 //!
 //! A finding is known by its file, its definition and the text of its query, never by its line.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, bail};
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::Entry;
@@ -95,65 +95,84 @@ impl Baseline {
     /// Removes the accepted findings from `entries`, and gives the records that accepted none.
     pub fn subtract(self, entries: &mut Vec<Entry>) -> Vec<Record> {
         let found: Vec<_> = entries.iter().map(Record::of).collect();
-        let mut unused: BTreeMap<_, Vec<&Record>> = BTreeMap::new();
-        for record in &self.records {
-            unused
-                .entry((&record.path, &record.query))
-                .or_default()
-                .push(record);
-        }
-
+        let mut matching = Matching {
+            accepted: vec![false; found.len()],
+            found: &found,
+            unused: self.records.iter().collect(),
+        };
         // Closer matches go first, so that no finding takes the record of another.
-        let mut accepted = vec![false; found.len()];
-        for closeness in [Closeness::Equal, Closeness::Improved, Closeness::Renamed] {
-            for ((found, entry), accepted) in found.iter().zip(&*entries).zip(&mut accepted) {
-                if !*accepted
-                    && let Some(records) = unused.get_mut(&(&found.path, &found.query))
-                    && let text = &entry.finding.splice.file.text
-                    && let Some(index) = records
-                        .iter()
-                        .position(|old| closeness.holds(old, found, text))
-                {
-                    records.swap_remove(index);
-                    *accepted = true;
-                }
-            }
-        }
-        let mut accepted = accepted.into_iter();
+        matching.pair(|record| &record.scope, Record::eq);
+        matching.pair(|record| &record.scope, Record::covers);
+
+        // A definition may have been renamed. But while its old name is in the file, the same query
+        // in another definition is a new copy.
+        let words = words_by_path(entries, &matching);
+        let is_orphan = |record: &&Record| {
+            let mut names = words_of(&record.scope);
+            words
+                .get(&*record.path)
+                .is_some_and(|words| names.any(|name| !words.contains(name)))
+        };
+        let (orphans, others): (_, Vec<_>) = matching.unused.into_iter().partition(is_orphan);
+        matching.unused = orphans;
+        matching.pair(|_| "", Record::covers);
+
+        let mut accepted = matching.accepted.into_iter();
         entries.retain(|_| accepted.next() == Some(false));
-        unused.into_values().flatten().cloned().collect()
+        let mut unused: Vec<_> = others.into_iter().chain(matching.unused).cloned().collect();
+        unused.sort();
+        unused
     }
 }
 
-#[derive(Clone, Copy)]
-enum Closeness {
-    Equal,
-    /// The finding is less severe than it was.
-    Improved,
-    /// The definition has a new name. If the old name is still in the file, this is a new copy.
-    Renamed,
+/// Gives each finding at most one record, and each record at most one finding.
+struct Matching<'a> {
+    found: &'a [Record],
+    accepted: Vec<bool>,
+    unused: Vec<&'a Record>,
 }
 
-impl Closeness {
-    fn holds(self, old: &Record, found: &Record, text: &str) -> bool {
-        match self {
-            Self::Equal => old.scope == found.scope && old == found,
-            Self::Improved => old.scope == found.scope && old.covers(found),
-            Self::Renamed => {
-                old.covers(found)
-                    && old
-                        .scope
-                        .split(['.', ':'])
-                        .any(|name| !has_word(text, name))
+impl Matching<'_> {
+    /// Pairs those that have the same path, query and `scope`, where the record `accepts` the finding.
+    fn pair(&mut self, scope: fn(&Record) -> &str, accepts: fn(&Record, &Record) -> bool) {
+        let mut groups: FxHashMap<_, Vec<&Record>> = FxHashMap::default();
+        for old in self.unused.drain(..) {
+            groups
+                .entry((&old.path, &old.query, scope(old)))
+                .or_default()
+                .push(old);
+        }
+        for (found, accepted) in self.found.iter().zip(&mut self.accepted) {
+            if !*accepted
+                && let Some(group) = groups.get_mut(&(&found.path, &found.query, scope(found)))
+                && let Some(index) = group.iter().position(|old| accepts(old, found))
+            {
+                group.swap_remove(index);
+                *accepted = true;
             }
         }
+        self.unused = groups.into_values().flatten().collect();
     }
 }
 
-fn has_word(text: &str, word: &str) -> bool {
-    let in_word = |character: char| character.is_alphanumeric() || character == '_';
-    word.is_empty()
-        || text.match_indices(word).any(|(start, _)| {
-            !text[..start].ends_with(in_word) && !text[start + word.len()..].starts_with(in_word)
-        })
+/// The words of each file that has a finding which is not accepted yet.
+fn words_by_path<'a>(
+    entries: &'a [Entry],
+    matching: &Matching<'a>,
+) -> FxHashMap<&'a str, FxHashSet<&'a str>> {
+    let mut words = FxHashMap::default();
+    for ((entry, found), accepted) in entries.iter().zip(matching.found).zip(&matching.accepted) {
+        if !accepted {
+            let text = &entry.finding.splice.file.text;
+            words
+                .entry(&*found.path)
+                .or_insert_with(|| words_of(text).collect());
+        }
+    }
+    words
+}
+
+fn words_of(text: &str) -> impl Iterator<Item = &str> {
+    let ends_word = |character: char| !character.is_alphanumeric() && character != '_';
+    text.split(ends_word).filter(|word| !word.is_empty())
 }

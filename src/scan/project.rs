@@ -38,7 +38,6 @@ pub(super) struct Selection(FxHashSet<PathBuf>);
 
 /// The projects that hold the named paths. Paths that hold nothing to scan go into `notices`.
 pub(super) fn find(options: &Options, notices: &mut Vec<Message>) -> anyhow::Result<Vec<Project>> {
-    let current_folder = dunce::canonicalize(".").context("cannot find the current folder")?;
     let mut enclosed: BTreeMap<PathBuf, Vec<PathBuf>> = BTreeMap::new();
     let mut alone = Vec::new();
     for path in named_paths(options, notices)? {
@@ -48,67 +47,80 @@ pub(super) fn find(options: &Options, notices: &mut Vec<Message>) -> anyhow::Res
         }
     }
 
-    let mut found = Vec::new();
-    for (root, paths) in enclosed {
-        let config = config_of(&root, options)?;
-        let listing = walk::list(&root, &config.exclusions()?);
-        let mut selection = Selection::default();
-        for path in paths {
-            let inside = path.strip_prefix(&root)?;
-            if path == root || listing.reaches(inside) {
-                selection.0.insert(inside.to_owned());
-            } else if !options.force_exclude {
-                alone.push(path);
-            }
+    // Outer folders come first, so that what they report on is not reported again.
+    let mut projects: Vec<Project> = Vec::new();
+    for (root, mut paths) in enclosed {
+        paths.retain(|path| !projects.iter().any(|project| project.reports_on(path)));
+        if paths.is_empty() {
+            continue;
         }
-        if !selection.0.is_empty() {
-            found.push((root, config, listing, selection));
+        let mut project = Project::open(&root, options)?;
+        paths.retain(|path| !project.select(path));
+        if !options.force_exclude {
+            alone.append(&mut paths);
+        }
+        if !project.selection.0.is_empty() {
+            projects.push(project);
         }
     }
     alone.sort();
     for path in alone {
-        let (root, name) = match (path.is_file(), path.parent(), path.file_name()) {
-            (true, Some(folder), Some(name)) => (folder.to_owned(), PathBuf::from(name)),
-            _ => (path.clone(), PathBuf::new()),
-        };
-        let is_covered = found.iter().any(|(root, _, listing, selection)| {
-            let inside = path.strip_prefix(root);
-            inside.is_ok_and(|inside| listing.reaches(inside) && selection.holds(inside))
-        });
-        if !is_covered {
-            let config = config_of(&root, options)?;
-            let listing = if root == path {
-                walk::list(&root, &config.exclusions()?)
-            } else {
-                Listing::of_file(name.clone())
-            };
-            found.push((
-                root,
-                config,
-                listing,
-                Selection([name].into_iter().collect()),
-            ));
+        if !projects.iter().any(|project| project.reports_on(&path)) {
+            let mut project = Project::open(&path, options)?;
+            project.select(&path);
+            projects.push(project);
         }
     }
+    Ok(projects)
+}
 
-    let several = found.len() > 1;
-    let projects = found.into_iter().map(|(root, config, listing, selection)| {
-        // Outside git, several projects need a common base, or their files would share names.
-        let base = root::work_tree(&root).or(several.then_some(&current_folder));
+impl Project {
+    /// The project that consists of a folder, or of one file.
+    fn open(path: &Path, options: &Options) -> anyhow::Result<Self> {
+        let file = path.file_name().filter(|_| path.is_file());
+        let root = file.and(path.parent()).unwrap_or(path);
+        let config = match &options.config {
+            Some(path) => Config::named(path)?,
+            None => Config::of_project(root)?,
+        };
+        let listing = match file {
+            Some(name) => Listing::of_file(name.into()),
+            None => walk::list(root, &config.exclusions()?),
+        };
+
+        let current_folder = dunce::canonicalize(".").context("cannot find the current folder")?;
+        // Outside git, several paths need a common base, or their files could share names.
+        let common = (options.paths.len() > 1).then_some(&*current_folder);
+        let base = root::work_tree(root).or(common);
         let prefix = base.and_then(|base| root.strip_prefix(base).ok());
-        let place = Arc::new(Place {
-            prefix: prefix.map(Path::to_owned).unwrap_or_default(),
-            current_folder: current_folder.clone(),
-            root,
-        });
-        Project {
-            place,
+        Ok(Self {
+            place: Arc::new(Place {
+                root: root.to_owned(),
+                prefix: prefix.map(Path::to_owned).unwrap_or_default(),
+                current_folder,
+            }),
             config,
             listing,
-            selection,
-        }
-    });
-    Ok(projects.collect())
+            selection: Selection::default(),
+        })
+    }
+
+    /// Adds a path to what is reported on, unless the project skips it.
+    fn select(&mut self, path: &Path) -> bool {
+        let inside = self.inside(path);
+        self.selection.0.extend(inside.map(Path::to_owned));
+        inside.is_some()
+    }
+
+    fn reports_on(&self, path: &Path) -> bool {
+        self.inside(path)
+            .is_some_and(|inside| self.selection.holds(inside))
+    }
+
+    fn inside<'a>(&self, path: &'a Path) -> Option<&'a Path> {
+        let inside = path.strip_prefix(&self.place.root).ok()?;
+        (path == self.place.root || self.listing.reaches(inside)).then_some(inside)
+    }
 }
 
 /// The named folders and source files, in canonical form.
@@ -129,13 +141,6 @@ fn named_paths(options: &Options, notices: &mut Vec<Message>) -> anyhow::Result<
         }
     }
     Ok(paths)
-}
-
-fn config_of(root: &Path, options: &Options) -> anyhow::Result<Config> {
-    match &options.config {
-        Some(path) => Config::named(path),
-        None => Config::of_project(root),
-    }
 }
 
 impl Selection {
