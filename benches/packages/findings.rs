@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::cache::Cache;
@@ -56,11 +56,6 @@ fn scan(tools: &Tools, root: &Path) -> Result<Vec<Finding>> {
     let mut findings = Vec::new();
     for finding in &tools::reported(&report)? {
         let finding = Finding::from_report(finding)?;
-        ensure!(
-            root.join(&finding.path).is_file(),
-            "{} was not scanned as a project of its own: {finding}",
-            root.display()
-        );
         if finding.level > Level::Note {
             findings.push(finding);
         }

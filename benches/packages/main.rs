@@ -10,6 +10,7 @@ mod speed;
 mod tools;
 
 use std::path::PathBuf;
+use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
@@ -50,12 +51,21 @@ enum Mode {
     Parse,
 }
 
-fn main() -> Result<()> {
+fn main() -> ExitCode {
     if !std::env::args_os().any(|argument| argument == "--bench") {
         eprintln!("Nothing measured: run this with `cargo bench`, or pass --bench.");
-        return Ok(());
+        return ExitCode::SUCCESS;
     }
-    let options = Options::parse();
+    match run(Options::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(options: Options) -> Result<()> {
     let lists = Lists::read(&options.only)?;
     let cache = Cache::new(&options.cache)?;
     let tools = &options.tools;
