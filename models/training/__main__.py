@@ -16,12 +16,12 @@ from .sources import Row, Sources
 MODELS = Path(__file__).resolve().parent.parent
 PACKAGES = MODELS.parent / "target" / "training-packages"
 
-# These families are kept from the candidates, to see how each copes with attacks that are new to it.
+# The candidates never see these families, which shows how each copes with new attacks.
 HELD_OUT_FAMILIES = ["command", "file", "expression"]
 CANDIDATES = 3
 EPOCHS = 6
 FINAL_EPOCHS = 4
-# Each epoch gets this many new rounds of generated text. A round is about 17 texts.
+# Each epoch gets this many new rounds of generated text. A round is about 20 texts.
 ROUNDS = 12_000
 PAPER_EPOCHS = 8
 
@@ -74,7 +74,9 @@ def train_default(
 
     def epochs(count: int, sources: Sources, families: list[str], seed: int) -> list[Examples]:
         generator = Generator(sources, families, seed)
-        return [distinct(tokenizer, sources.rows, generate(generator, ROUNDS)) for _ in range(count)]
+        return [
+            distinct(tokenizer, sources.rows, generate(generator, ROUNDS)) for _ in range(count)
+        ]
 
     new_attacks = Generator(validation, HELD_OUT_FAMILIES, seed + 1).rows(300)
     check = Validation(

@@ -47,7 +47,9 @@ def texts(wheel: Path) -> Iterator[str]:
     with zipfile.ZipFile(wheel) as archive:
         for name in sorted(archive.namelist()):
             if name.endswith(".sql"):
-                yield from re.split(r"(?<=;)\s*\n\s*\n", archive.read(name).decode(errors="replace"))
+                yield from re.split(
+                    r"(?<=;)\s*\n\s*\n", archive.read(name).decode(errors="replace")
+                )
             elif name.endswith(".py"):
                 source = archive.read(name)
                 if re.search(rb"SELECT |INSERT |TABLE |UPDATE |DELETE |select .* from", source):
@@ -55,7 +57,7 @@ def texts(wheel: Path) -> Iterator[str]:
 
 
 def strings(source: bytes) -> Iterator[str]:
-    """Every string in a Python file but its docstrings, with a name for each field of an f-string."""
+    """Every string but the docstrings, with a name for each field of an f-string."""
     try:
         with warnings.catch_warnings(action="ignore"):
             pending: list[ast.AST] = [ast.parse(source)]
@@ -68,6 +70,8 @@ def strings(source: bytes) -> Iterator[str]:
             case ast.Constant(value=str(text)):
                 yield text
             case ast.JoinedStr(values=parts):
-                yield "".join(str(p.value) if isinstance(p, ast.Constant) else "name" for p in parts)
+                yield "".join(
+                    str(p.value) if isinstance(p, ast.Constant) else "name" for p in parts
+                )
             case _:
                 pending.extend(ast.iter_child_nodes(node))

@@ -10,7 +10,7 @@ from random import Random
 from urllib.parse import quote as url_encode
 
 from .grammar import Grammar
-from .sites import Site, sites
+from .sites import TOKEN, Site, sites
 from .sources import STATEMENT, Row, Sources
 
 # How often each family of `attacks.toml` is drawn.
@@ -29,7 +29,9 @@ FAMILIES = {
 }
 LONGEST_HOST = 2500
 # Some of the scanner's probes, such as `LIMIT 0`, leave a query that anyone might have written.
-TELLING_PROBE = re.compile(r"(?i)version|\b(?:or|and)\b|\|\||\(select|;|analyse|['\"`] ?(?:--|#)")
+TELLING_PROBE = re.compile(
+    r"(?i)version\(|@@|(?:or|and)\W+[12']|\|\||\(select|;|analyse|['\"`] ?(?:--|#)"
+)
 CLAUSE = re.compile(r"^|$|(?= (?:FROM|WHERE|AND|GROUP|ORDER) )", re.MULTILINE)
 
 
@@ -45,14 +47,13 @@ class Generator:
             for _ in range(4):
                 yield from self.spliced()
             yield Row(self.expand("commented"), 0, "honest SQL")
-            yield Row(self.expand("statement"), 0, "honest SQL")
+            yield Row(self.roughened(self.query()), 0, "honest SQL")
             yield Row(self.commented(self.random.choice(self.sources.queries)), 0, "honest SQL")
             yield Row(self.expand("fragment"), 0, "honest fragment")
             yield Row(self.expand("input"), 0, "honest input")
             yield Row(self.disguised(self.bare_attack()), 1, "bare attack")
             yield Row(self.disguised(self.bare_attack()), 1, "bare attack")
-            if self.chance(0.7):
-                yield from self.buried()
+            yield from self.buried()
 
     def witnesses(self, program: Path, holes: int) -> Iterator[Row]:
         """The scanner's own attacks, from the program built from `examples/witnesses.rs`."""
@@ -75,6 +76,21 @@ class Generator:
         return self.random.random() < probability
 
     def host(self) -> str:
+        query = self.query()
+        return self.roughened(query) if self.chance(0.25) else query
+
+    def roughened(self, query: str) -> str:
+        """The query with a few mistakes, so that the unfamiliar is not taken for harm."""
+        for _ in range(self.random.randint(1, 2 + len(query) // 150)):
+            tokens = [t for t in TOKEN.finditer(query) if t.lastgroup in ("word", "symbol")][1:]
+            if tokens:
+                token = self.random.choice(tokens)
+                kept = token[0] if token[0] in "('\"`" or self.chance(0.7) else ""
+                added = self.expand("oddity") if kept else ""
+                query = f"{query[: token.start()]}{kept} {added} {query[token.end() :]}"
+        return query
+
+    def query(self) -> str:
         if self.chance(0.45):
             return self.random.choice(self.sources.queries)
         return self.expand(self.random.choice(["statement"] * 7 + ["fragment"] * 2 + ["commented"]))
@@ -104,7 +120,7 @@ class Generator:
             yield Row(site.fill(words.replace("\\", "").replace("'", "''")), 0, "honest SQL")
 
     def attack(self, site: Site) -> str | None:
-        """An input that changes what the query does, if the one drawn can be told from honest use."""
+        """An input that changes the query, or None if the one drawn would look honest."""
         if not site.quote and self.chance(0.12):
             return self.expand("in_place")
         lead = self.lead(site)
@@ -178,7 +194,9 @@ class Generator:
             case 8 | 9:
                 return re.sub(r"([()=])", r" \1 ", attack)
             case 10:
-                return re.sub(r"\b\d+\b", lambda n: pick([n[0], "0x1f", f"(SELECT {n[0]})"]), attack)
+                return re.sub(
+                    r"\b\d+\b", lambda n: pick([n[0], "0x1f", f"(SELECT {n[0]})"]), attack
+                )
             case 11:
                 return re.sub(r"\b(OR|AND) (\S+)=(\w+)", r"\1(\2)LIKE(\3)", attack)
             case 12 if may_encode:
@@ -196,7 +214,9 @@ class Generator:
         """Long harmless text, and the same with an attack somewhere in it."""
         noise = self.noise()
         yield Row(noise, 0, "noise")
-        attack = self.random.choice(self.sources.attacks) if self.chance(0.6) else self.long_attack()
+        attack = (
+            self.random.choice(self.sources.attacks) if self.chance(0.6) else self.long_attack()
+        )
         at = self.random.randrange(len(noise) + 1)
         match self.random.randrange(8):
             case 0 | 1:
@@ -216,13 +236,18 @@ class Generator:
         return f"1{quote}{')' * self.random.randrange(3)} {self.body()}{self.expand('ending')}"
 
     def noise(self) -> str:
-        if self.chance(0.7):
-            text = " ".join(self.random.choices(self.sources.prose, k=self.random.choice([1, 1, 4])))
+        if self.chance(0.1):
+            words = self.expand(self.random.choice(["sentence", "sql_word", "word"]))
+            return f"{words} " * self.random.randint(2, 60)
+        if self.chance(0.6):
+            text = " ".join(
+                self.random.choices(self.sources.prose, k=self.random.choice([1, 1, 4]))
+            )
             return text[: self.random.randint(20, 3000)]
         alphabet = string.ascii_lowercase + string.digits + " "
         if self.chance(0.8):
             alphabet += re.sub("['\"]", "", string.punctuation)
-        return "".join(self.random.choices(alphabet, k=int(2 ** self.random.uniform(3, 9.5))))
+        return "".join(self.random.choices(alphabet, k=int(2 ** self.random.uniform(3, 10.5))))
 
 
 def requote(text: str, quote: str) -> str:

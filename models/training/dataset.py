@@ -17,6 +17,8 @@ from .sources import Row
 
 BATCH_TOKENS = 4096
 SMALLEST_BATCH = 32
+# Half of the training texts are attacks, and far fewer of those in a real log.
+FALSE_ALARM_COST = 2.0
 
 
 @dataclass(frozen=True)
@@ -108,4 +110,6 @@ def distinct(tokenizer: Tokenizer, real: Sequence[Row], generated: Sequence[Row]
         votes[skeleton][rows[index].label] += 4 if index < len(real) else 1
     counts = torch.tensor(list(votes.values())).float()
     total = counts.sum(1)
-    return Examples(Dataset(list(votes)), counts[:, 1] / total, total.sqrt().clamp(max=6))
+    targets = counts[:, 1] / total
+    weights = total.sqrt().clamp(max=6) * torch.where(targets < 0.5, FALSE_ALARM_COST, 1.0)
+    return Examples(Dataset(list(votes)), targets, weights)

@@ -14,6 +14,7 @@ from random import Random
 REFERENCE = re.compile(r"\{([a-z_]+)(\?*)(:\d)?\}")
 WEIGHT = re.compile(r"(?:(\d+)\* )?(.*)")
 CHANCES = (1.0, 1 / 2, 1 / 5, 1 / 16)
+WORDS = ["x", "admin", *(f"name{number}" for number in range(100))]
 # Below this depth a rule takes its first alternative, which must not lead back to it.
 DEEPEST = 9
 
@@ -27,6 +28,7 @@ class Grammar:
             rules = tomllib.loads(Path(__file__).with_name(name).read_text(encoding="utf-8"))
             self.rules |= {rule: alternatives(text) for rule, text in rules.items()}
         self.built_in: dict[str, Callable[[], str]] = {
+            "word": lambda: random.choice(WORDS),
             "digits": lambda: str(random.randrange(2, 10 ** random.randint(1, 4))),
             "sentence": self.sentence,
             "newline": lambda: "\n",

@@ -14,7 +14,7 @@ TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 BEFORE_NAME = {"by", "from", "table", "select", "where", "into", "update", "exists", "join"}
-BEFORE_COLUMN = {"", ",", "(", "and", "set", "as"}
+BEFORE_COLUMN = {",", "(", "and", "set", "as"}
 NOT_NAMES = {"distinct", "top", "not", "if", "case", "exists", "select", "set"}
 BEFORE_VALUE = {"=", "<", ">", "(", ",", "like", "limit", "offset", "and", "between"}
 
@@ -53,7 +53,8 @@ def sites(query: str, any_name: bool = False) -> list[Site]:
             if not after.startswith("("):
                 found.append(Site(before, after, "name", "", depth))
         elif kind == "word" and any_name and (text in ("asc", "desc") or previous in BEFORE_COLUMN):
-            found.append(Site(before, after, "name", "", depth))
+            if text not in NOT_NAMES and not after.startswith("("):
+                found.append(Site(before, after, "name", "", depth))
         elif text in "'\"`":
             return []  # With a quote unclosed, there is no telling what is inside one.
         depth = max(0, depth + (text == "(") - (text == ")"))
