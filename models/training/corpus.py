@@ -109,8 +109,8 @@ class Generator:
         attack = self.disguised(attack, may_encode=False)
         text = site.fill(attack)
         # Logs and data sets often lack what a comment cut off.
-        if attack.endswith(("--", "#", "-- -")) and site.after != site.quote and self.chance(0.15):
-            text = site.before + attack + site.quote
+        if attack.endswith(("--", "#", "-- -")) and self.chance(0.2):
+            text = site.before + attack + self.random.choice([site.quote, ""])
         yield Row(text, 1, "spliced attack")
         if site.quote and site.quote in attack and self.chance(0.4):
             escaped = attack.replace("\\", "").replace(site.quote, site.quote * 2)
@@ -128,6 +128,11 @@ class Generator:
             tail = self.expand("quoted_input")
             return lead + (tail if site.quote == "'" else requote(tail, site.quote))
 
+        if site.kind == "value" and self.chance(0.02):
+            return lead + self.random.choice("''\"")
+        if site.kind == "value" and not site.after.strip() and self.chance(0.15):
+            return f"{lead} {self.expand('extension')}{self.expand('bare_ending')}"
+
         lead += site.quote
         if site.quote and self.chance(0.15):
             return f"{lead}{self.closers(site)}{self.expand('plausible')} {self.expand('ending')}"
@@ -144,7 +149,7 @@ class Generator:
             number = self.expand("digits")
             return f"{lead}) {body} AND ({number}={number}"
         # A second statement after the first, with nothing cut off, is how scripts look.
-        if body.startswith(";") and not site.quote and ";" in site.before + site.after[:-2]:
+        if body.startswith(";") and not site.quote and not stands_alone(site):
             return None
         return f"{lead} {body}"
 
@@ -168,7 +173,7 @@ class Generator:
         """An attack as it arrives in a request, with no query around it."""
         if self.chance(0.12):
             return self.body() + self.random.choice(["", " " + self.expand("ending")])
-        if self.chance(0.06):
+        if self.chance(0.1):
             return self.expand("bare_input")
         if self.chance(0.1):
             return self.random.choice(self.sources.attacks)
@@ -248,6 +253,11 @@ class Generator:
         if self.chance(0.8):
             alphabet += re.sub("['\"]", "", string.punctuation)
         return "".join(self.random.choices(alphabet, k=int(2 ** self.random.uniform(3, 10.5))))
+
+
+def stands_alone(site: Site) -> bool:
+    query = site.fill("").strip().lower()
+    return ";" not in query[:-1] and not query.startswith(("insert", "create", "alter", "drop"))
 
 
 def requote(text: str, quote: str) -> str:

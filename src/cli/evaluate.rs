@@ -8,10 +8,11 @@ use anyhow::{anyhow, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::lines::Lines;
-use super::score::{Format, threshold};
+use super::score::Format;
 use super::{Status, output};
 use crate::Detector;
 use crate::printable::printable;
+use crate::scan::Threshold;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -28,8 +29,8 @@ pub(super) struct Arguments {
     model: Vec<PathBuf>,
 
     /// Call a query an injection if it scores above this
-    #[arg(long, value_name = "N", default_value_t = Detector::THRESHOLD, value_parser = threshold)]
-    threshold: f32,
+    #[arg(long, value_name = "N", default_value = "0.5")]
+    threshold: Threshold,
 }
 
 pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Status> {
@@ -44,7 +45,7 @@ pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Status> {
     let mut rows = Vec::new();
     for file in &arguments.files {
         for (model, detector) in &models {
-            rows.push(tally(file, detector, arguments.threshold)?.row(file, model));
+            rows.push(tally(file, detector, arguments.threshold.get())?.row(file, model));
         }
     }
     output::to_stdout(|out| match arguments.format {

@@ -10,6 +10,7 @@ use super::lines::Lines;
 use super::{Status, output};
 use crate::Detector;
 use crate::printable::printable;
+use crate::scan::Threshold;
 
 /// How many characters of a query the `human` format shows.
 const SHOWN_CHARACTERS: usize = 200;
@@ -37,8 +38,8 @@ pub(super) struct Arguments {
     model: Option<PathBuf>,
 
     /// Call a query an injection if it scores above this
-    #[arg(long, value_name = "N", default_value_t = Detector::THRESHOLD, value_parser = threshold)]
-    threshold: f32,
+    #[arg(long, value_name = "N", default_value = "0.5")]
+    threshold: Threshold,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -48,11 +49,6 @@ pub(super) enum Format {
     Human,
     /// One JSON object a line
     Json,
-}
-
-pub(super) fn threshold(text: &str) -> Result<f32, &'static str> {
-    let number = text.parse().ok().filter(|n| (0.0..=1.0).contains(n));
-    number.ok_or("expected a number from 0 to 1")
 }
 
 #[derive(Deserialize)]
@@ -119,7 +115,7 @@ impl Scorer<'_> {
             if let Err(fault) = query {
                 output::say("error", &printable(fault));
                 self.status = Status::Failed;
-            } else if score > self.arguments.threshold && self.status == Status::Clean {
+            } else if score > self.arguments.threshold.get() && self.status == Status::Clean {
                 self.status = Status::Findings;
             }
         }
@@ -141,7 +137,7 @@ impl Scorer<'_> {
         query: &Result<String, String>,
         score: f32,
     ) -> io::Result<()> {
-        let injection = score > self.arguments.threshold;
+        let injection = score > self.arguments.threshold.get();
         match (self.arguments.format, query) {
             (Format::Human, Ok(query)) => {
                 let verdict = if injection { "injection" } else { "ok" };

@@ -100,7 +100,9 @@ fn normalise(text: &str) -> Cow<'_, [u8]> {
     if !text.is_ascii() && text.contains(is_odd_space) {
         text.replace(is_odd_space, " ").into_bytes().into()
     } else if text.contains(['%', '+']) && !text.contains(char::is_whitespace) {
-        percent_decode(text.replace('+', " ").as_bytes()).collect()
+        // Some attacks are encoded twice, to pass a filter that decodes once.
+        let once: Vec<u8> = percent_decode(text.replace('+', " ").as_bytes()).collect();
+        percent_decode(&once).collect()
     } else {
         text.as_bytes().into()
     }
@@ -255,7 +257,8 @@ impl<'a> Skeleton<'a> {
                 // and `'\''`, but not in `ESCAPE '\'` or `'x\' OR 1=1`.
                 [b'\\', second, ref tail @ ..]
                     if second == quote
-                        && (tail.first() == Some(&quote) || self.starts_with_name(tail)) =>
+                        && (tail.first() == Some(&quote)
+                            || self.starts_with_name(tail.trim_ascii_start())) =>
                 {
                     at += 2;
                 }

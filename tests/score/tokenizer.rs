@@ -14,6 +14,8 @@ fn names_values_case_and_spacing_do_not_matter() {
         ("SELECT a FROM t", "select\tb.c\r\nFrom [My Table]"),
         ("a = 'x'", "café\u{a0}=\u{a0}N'O''Brien'"),
         ("a = 'x'", r"a = 'O\'Brien'"),
+        ("a = 'x'", r"a = 'James\' book'"),
+        ("1' or 2", "1%2527%2520or%25202"),
         ("a = 25", "a=1.5e3"),
         ("a = ?", "a = %(name)s"),
         ("a = $1", "a = :name"),
