@@ -132,7 +132,10 @@ fn path_order(a: &Path, b: &Path) -> Ordering {
         b.as_os_str().as_encoded_bytes(),
     );
     let rank = |byte: u8| (char::from(byte) != MAIN_SEPARATOR, byte);
-    match a.iter().zip(b).find(|(a, b)| a != b) {
+    // Paths share long prefixes, which are skipped a word at a time.
+    let words = a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0);
+    let same = 8 * words.take_while(|(a, b)| a == b).count();
+    match a[same..].iter().zip(&b[same..]).find(|(a, b)| a != b) {
         Some((&a, &b)) => rank(a).cmp(&rank(b)),
         None => a.len().cmp(&b.len()),
     }
@@ -289,7 +292,16 @@ mod tests {
     #[test]
     fn the_fast_order_is_the_order_of_paths() {
         let paths = [
-            "a/b.py", "a.py", "a-b/c.py", "a/b/c.py", "a b.py", "a", "é.py",
+            "a/b.py",
+            "a/longer/path/b.py",
+            "a/longer/path.py",
+            "a/longer",
+            "a.py",
+            "a-b/c.py",
+            "a/b/c.py",
+            "a b.py",
+            "a",
+            "é.py",
         ];
         for a in paths.map(Path::new) {
             for b in paths.map(Path::new) {
