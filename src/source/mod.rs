@@ -7,6 +7,7 @@ mod lines;
 mod magics;
 mod notebook;
 
+use std::borrow::Cow;
 use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -68,7 +69,7 @@ impl SourceFile {
             refuse_long_code(&code)?;
             (code, Storage::Notebook(cells))
         } else {
-            let text = with_line_feeds(&decoded);
+            let text = with_line_feeds(&decoded).into_owned();
             let storage = Storage::of(&text, bytes);
             (text, storage)
         };
@@ -158,11 +159,11 @@ fn is_plain(bytes: &[u8]) -> bool {
     !bytes.starts_with(BYTE_ORDER_MARK.as_bytes()) && memchr::memchr2(b'\r', 0, bytes).is_none()
 }
 
-fn with_line_feeds(text: &str) -> String {
+fn with_line_feeds(text: &str) -> Cow<'_, str> {
     if text.contains('\r') {
-        text.replace("\r\n", "\n").replace('\r', "\n")
+        text.replace("\r\n", "\n").replace('\r', "\n").into()
     } else {
-        text.to_owned()
+        text.into()
     }
 }
 
