@@ -1,10 +1,11 @@
 //! Turns probes into attacks that get past a hole's checks and transforms.
 
-use super::Exposure;
 use super::encoding::{encode, substitute};
 use super::probe::probes;
 use super::scene::Scene;
 use super::steps::{apply, disguise};
+use super::surroundings::Style;
+use super::{Context, Exposure};
 use crate::sql::{Dialect, Kind, Lexer, Mode, Token, Upper, is_reserved, tokens};
 use crate::template::{Encoding, Query};
 
@@ -24,26 +25,27 @@ pub struct Twins {
     pub escaped: String,
 }
 
-const MAX_CANDIDATES: usize = 3;
-
 /// Inputs that change the structure of the query and leave it valid, the plainest first.
 pub fn candidates(query: &Query, hole: usize, exposure: &Exposure) -> Vec<Candidate> {
     let Some(scene) = Scene::find(query, hole, exposure) else {
         return Vec::new();
     };
     let honest = tokens(&scene.text, scene.dialect);
-    let mut found: Vec<Candidate> = Vec::new();
-    for probes in probes(&scene) {
+    let attacks = |style| {
         // One family's probes are the same attack, ever more terse.
-        let attack = probes
-            .iter()
-            .find_map(|probe| deliver(&scene, probe, &honest));
-        found.extend(attack.filter(|attack| !found.contains(attack)));
-        if found.len() == MAX_CANDIDATES {
-            break;
-        }
+        let first = |probes: Vec<String>| {
+            probes
+                .iter()
+                .find_map(|probe| deliver(&scene, probe, &honest))
+        };
+        Vec::from_iter(probes(&scene, style).into_iter().filter_map(first))
+    };
+    let plain = attacks(Style::Plain);
+    if plain.is_empty() {
+        attacks(Style::Terse)
+    } else {
+        plain
     }
-    found
 }
 
 /// The twins of one of the hole's candidates.
@@ -82,15 +84,14 @@ fn deliver(scene: &Scene<'_>, probe: &str, honest: &[Token<'_>]) -> Option<Candi
     let intended = tokens(&intended_text, scene.dialect);
     let kinds = |tokens: &[Token<'_>]| Vec::from_iter(tokens.iter().map(|token| token.kind));
     let breaks_out =
-        kinds(&intended) != kinds(honest) || scene.in_body || scene.context.is_nested();
+        kinds(&intended) != kinds(honest) || scene.in_body || scene.context == Context::NestedSql;
     if !breaks_out || !is_well_formed(scene, &intended_text, &intended, honest) {
         return None;
     }
     variants(scene, probe).find_map(|variant| {
         let input = disguise(scene.steps, &variant);
         let query = scene.with(&apply(scene.steps, &input, scene.dialect)?);
-        let is_intended = query == intended_text
-            || (!scene.in_body && reads_alike(&query, &intended, scene.dialect));
+        let is_intended = query == intended_text || reads_alike(scene, &query, &intended);
         is_intended.then_some(Candidate { input, query })
     })
 }
@@ -124,26 +125,38 @@ fn is_well_formed(
         && open_brackets(tokens) == open_brackets(honest)
         && bound(tokens) == bound(honest)
         && formatted(text) == formatted(&scene.text)
-        && (!scene.is_repeated() || super::grammar::is_no_worse(text, &scene.text))
+        && (!scene.is_repeated() || super::grammar::is_no_worse(text, &scene.text, scene.dialect))
 }
 
 fn ends_open(text: &str, dialect: Dialect) -> bool {
     let mut lexer = Lexer::new(text, dialect);
     lexer.by_ref().for_each(drop);
-    lexer.mode().is_quoted() || matches!(lexer.mode(), Mode::BlockComment { .. })
+    let in_comment = matches!(lexer.mode(), Mode::BlockComment { .. });
+    lexer.mode().is_quoted() || (in_comment && dialect != Dialect::Sqlite)
 }
 
-fn reads_alike(query: &str, intended: &[Token<'_>], dialect: Dialect) -> bool {
+/// Whether two queries differ only in spelling, and in strings whose contents do not matter.
+fn reads_alike(scene: &Scene<'_>, query: &str, intended: &[Token<'_>]) -> bool {
+    let dialect = scene.dialect;
     let actual = tokens(query, dialect);
+    let has_syntax = scene.in_body || scene.context == Context::NestedSql;
     let is_alike = |(actual, intended): (&Token<'_>, &Token<'_>)| {
-        actual.kind == intended.kind
-            && match actual.kind {
-                Kind::String => true,
-                Kind::QuotedName if dialect.has_double_quoted_strings() => {
-                    actual.is(intended.text) || actual.text.contains('\\')
-                }
-                _ => actual.is(intended.text),
+        let is_free = match actual.kind {
+            Kind::String if scene.context == Context::JsonPath && actual.text.starts_with("'$") => {
+                false
             }
+            // PostgreSQL refuses a pattern that ends in its escape character.
+            Kind::String
+                if scene.context == Context::LikePattern && dialect == Dialect::Postgresql =>
+            {
+                let inner = actual.text.trim_end_matches('\'');
+                (inner.len() - inner.trim_end_matches('\\').len()).is_multiple_of(2)
+            }
+            Kind::String => !has_syntax && (scene.role.is_bare_value() || scene.context.is_value()),
+            Kind::QuotedName => scene.is_double_quoted_string(),
+            _ => false,
+        };
+        actual.kind == intended.kind && (is_free || actual.is(intended.text))
     };
     actual.len() == intended.len()
         && actual.iter().zip(intended).all(is_alike)
@@ -153,7 +166,7 @@ fn reads_alike(query: &str, intended: &[Token<'_>], dialect: Dialect) -> bool {
 /// The probe, and then spellings of it that weak checks and escapes let through.
 fn variants<'a>(scene: &'a Scene<'_>, probe: &'a str) -> impl Iterator<Item = String> + 'a {
     const SPACES: [&str; 4] = [" ", "/**/", "\t", "\n"];
-    let keywords: [fn(&str) -> String; 3] = [str::to_owned, mixed_case, nested];
+    let keywords = [Spelling::Same, Spelling::MixedCase, Spelling::Nested];
     let spellings = keywords
         .into_iter()
         .flat_map(|keyword| SPACES.map(|space| (keyword, space)))
@@ -181,23 +194,41 @@ fn variants<'a>(scene: &'a Scene<'_>, probe: &'a str) -> impl Iterator<Item = St
     })
 }
 
-fn respelled(scene: &Scene<'_>, probe: &str, keyword: fn(&str) -> String, space: &str) -> String {
+fn respelled(scene: &Scene<'_>, probe: &str, keyword: Spelling, space: &str) -> String {
     Lexer::resume(probe, scene.dialect, scene.mode)
         .map(|token| match token.kind {
             Kind::Space if token.text != "\n" => space.to_owned(),
             Kind::Comment if space != "/**/" => token.text.replace(' ', space),
-            Kind::Word if is_reserved(&Upper::of(token.text)) => keyword(token.text),
+            Kind::Word if is_reserved(&Upper::of(token.text)) => keyword.of(token.text, scene),
             _ => token.text.to_owned(),
         })
         .collect()
 }
 
-/// `oR`, which a deny-list of `OR` and `or` lacks.
-fn mixed_case(keyword: &str) -> String {
-    keyword[..1].to_lowercase() + &keyword[1..].to_uppercase()
+#[derive(Clone, Copy)]
+enum Spelling {
+    Same,
+    /// `oR`, which a deny-list of `OR` and `or` lacks.
+    MixedCase,
+    /// `OORR`, which is `OR` once a filter has removed `OR`.
+    Nested,
 }
 
-/// `OORR`, which is `OR` once a filter has removed `OR`.
-fn nested(keyword: &str) -> String {
-    format!("{}{keyword}{}", &keyword[..1], &keyword[1..])
+impl Spelling {
+    fn of(self, keyword: &str, scene: &Scene<'_>) -> String {
+        let (first, rest) = keyword.split_at(1);
+        let is_removed = || {
+            let output = apply(
+                scene.steps,
+                &format!("{} {keyword}", scene.honest),
+                scene.dialect,
+            );
+            output.is_some_and(|output| !output.to_uppercase().contains(&keyword.to_uppercase()))
+        };
+        match self {
+            Self::MixedCase => first.to_lowercase() + &rest.to_uppercase(),
+            Self::Nested if is_removed() => format!("{first}{keyword}{rest}"),
+            _ => keyword.to_owned(),
+        }
+    }
 }

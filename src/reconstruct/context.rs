@@ -74,10 +74,6 @@ impl Context {
         )
     }
 
-    pub(super) fn is_nested(self) -> bool {
-        self == Self::NestedSql
-    }
-
     fn wording(self) -> (&'static str, &'static str) {
         match self {
             Self::String => ("a quoted SQL string", "between quotes"),

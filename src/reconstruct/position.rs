@@ -11,12 +11,16 @@ pub struct Position {
     pub clause: Clause,
     /// Whether the text is the dollar-quoted body of a function or a `DO` block.
     pub in_body: bool,
+    /// Whether the next name is that of something new.
+    pub creates: bool,
     /// The clauses around the open brackets, from the inside out.
     outer: [Clause; 6],
     previous: Previous,
     /// The role of the word in progress, if it is not a keyword.
     word: Option<Context>,
     in_json_path: bool,
+    /// Whether the next `AND` belongs to a `BETWEEN`.
+    in_range: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -36,7 +40,17 @@ pub enum Clause {
     Set,
     List,
     Arguments,
+    /// The arguments of a call that stands where a value would.
+    ValueArguments,
+    /// Between `EXPLAIN` and its statement.
+    Explain,
     Utility,
+}
+
+impl Clause {
+    pub fn is_arguments(self) -> bool {
+        matches!(self, Self::Arguments | Self::ValueArguments)
+    }
 }
 
 /// What the last token leads one to expect.
@@ -72,6 +86,8 @@ impl Position {
             previous: Previous::Start,
             word: None,
             in_json_path: false,
+            in_range: false,
+            creates: false,
         }
     }
 
@@ -170,7 +186,7 @@ impl Position {
             (Previous::Naming, _) => Context::Name,
             (Previous::Name | Previous::Operand, clause) => match clause {
                 Clause::Order => Context::Direction,
-                Clause::Into => Context::Statement,
+                Clause::Into | Clause::Explain => Context::Statement,
                 _ => Context::Clause,
             },
             (Previous::Opening, clause) => match clause {
@@ -179,6 +195,7 @@ impl Position {
                 Clause::Order => Context::OrderBy,
                 Clause::Limit => Context::Limit,
                 Clause::Values => Context::Values,
+                Clause::ValueArguments => Context::Value,
                 Clause::List => Context::InList,
                 _ => Context::Name,
             },
@@ -200,7 +217,7 @@ impl Position {
 
     fn pass(&mut self, token: &Token<'_>) {
         let role = self.role();
-        self.word = None;
+        let last_word = self.word.take();
         self.in_json_path = false;
         self.previous = match token.kind {
             Kind::Space | Kind::Comment => return,
@@ -221,16 +238,16 @@ impl Position {
                 }
                 _ => Previous::Operator,
             },
-            Kind::Punctuation => self.pass_punctuation(token.text),
+            Kind::Punctuation => self.pass_punctuation(token.text, last_word),
         };
     }
 
-    fn pass_punctuation(&mut self, sign: &str) -> Previous {
+    fn pass_punctuation(&mut self, sign: &str, last_word: Option<Context>) -> Previous {
         match sign {
             "(" | "[" => {
                 self.outer.rotate_right(1);
                 self.outer[0] = self.clause;
-                let (clause, previous) = self.inside_brackets();
+                let (clause, previous) = self.inside_brackets(last_word);
                 self.clause = clause;
                 previous
             }
@@ -248,7 +265,7 @@ impl Position {
         }
     }
 
-    fn inside_brackets(&self) -> (Clause, Previous) {
+    fn inside_brackets(&self, last_word: Option<Context>) -> (Clause, Previous) {
         match (self.previous, self.clause) {
             (Previous::Start | Previous::Execute, clause) => (clause, self.previous),
             (Previous::In, _) => (Clause::List, Previous::Opening),
@@ -257,6 +274,9 @@ impl Position {
             }
             (_, Clause::Into) => (Clause::Columns, Previous::Opening),
             (_, clause @ (Clause::Utility | Clause::Values)) => (clause, Previous::Opening),
+            (Previous::Name, _) if last_word.is_some_and(Context::is_bare_value) => {
+                (Clause::ValueArguments, Previous::Opening)
+            }
             (Previous::Name, _) => (Clause::Arguments, Previous::Opening),
             (previous, clause) => (clause, previous),
         }
@@ -271,10 +291,13 @@ impl Position {
         let is_utility = self.clause == Clause::Utility;
         self.clause = match word {
             "SELECT" | "RETURNING" => Clause::Select,
-            "FROM" | "JOIN" if self.clause != Clause::Arguments => Clause::From,
+            "FROM" | "JOIN" if !self.clause.is_arguments() => Clause::From,
             "UPDATE" if at_start => Clause::From,
             "INTO" => Clause::Into,
-            "ON" if is_utility => Clause::Utility,
+            "ON" if is_utility => {
+                self.creates = false;
+                Clause::Utility
+            }
             "WHERE" | "PREWHERE" | "HAVING" | "QUALIFY" | "ON" => Clause::Condition,
             "GROUP" if !is_utility => Clause::Group,
             "ORDER" => Clause::Order,
@@ -282,19 +305,21 @@ impl Position {
             "VALUES" => Clause::Values,
             "SET" if !is_utility => Clause::Set,
             "CREATE" | "ALTER" | "DROP" | "PRAGMA" | "GRANT" | "REVOKE" if at_start => {
+                self.creates = word == "CREATE";
                 Clause::Utility
             }
             "UNION" | "INTERSECT" | "EXCEPT" => return Some(Previous::Start),
-            "EXPLAIN" | "DO" | "BEGIN" | "ALL" | "ANALYZE" | "QUERY" | "PLAN" if at_start => {
-                return Some(match word {
-                    "ANALYZE" if self.clause == Clause::Utility => Previous::Opening,
-                    _ => {
-                        if word == "EXPLAIN" {
-                            self.clause = Clause::Select;
-                        }
-                        Previous::Start
-                    }
-                });
+            "EXPLAIN" if at_start => {
+                self.clause = Clause::Explain;
+                return Some(Previous::Start);
+            }
+            "ANALYZE" | "QUERY" | "PLAN" if self.clause == Clause::Explain => {
+                return Some(self.previous);
+            }
+            "DO" | "BEGIN" | "ALL" if at_start => return Some(Previous::Start),
+            "BETWEEN" | "AND" if word == "BETWEEN" || self.in_range => {
+                self.in_range = word == "BETWEEN";
+                return Some(Previous::Operator);
             }
             "COPY" if at_start => Clause::From,
             "EXISTS" if !is_utility => return Some(Previous::Start),
@@ -306,8 +331,9 @@ impl Position {
             "IN" if !is_utility => return Some(Previous::In),
             "LIKE" | "ILIKE" | "GLOB" => return Some(Previous::Like),
             "NOT" if after_operand => return Some(self.previous),
-            "BETWEEN" | "IS" | "THEN" | "ELSE" | "INTERVAL" | "REGEXP" | "RLIKE" | "DEFAULT"
-            | "TOP" => return Some(Previous::Operator),
+            "IS" | "THEN" | "ELSE" | "INTERVAL" | "REGEXP" | "RLIKE" | "DEFAULT" | "TOP" => {
+                return Some(Previous::Operator);
+            }
             "FIRST" | "NEXT" if self.clause == Clause::Limit => Clause::Limit,
             "ASC" | "DESC" | "END" | "NULL" => return Some(Previous::Operand),
             _ if is_reserved(word) => self.clause,

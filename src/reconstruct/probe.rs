@@ -6,41 +6,38 @@
 
 use super::Context;
 use super::position::Clause;
-use super::scene::Scene;
-use super::surroundings::Surroundings;
+use super::scene::{OTHER_COLUMN, Scene};
+use super::surroundings::{Style, Surroundings};
 use crate::sql::{Dialect, Kind, Mode};
 
 /// Families of probes, the plainest first. Each lists spellings of one attack.
-pub fn probes(scene: &Scene<'_>) -> Vec<Vec<String>> {
+pub fn probes(scene: &Scene<'_>, style: Style) -> Vec<Vec<String>> {
+    let around = Surroundings::of(scene, style);
     let writer = Writer {
         scene,
-        around: Surroundings::of(scene),
+        honest: &scene.honest,
+        dialect: scene.dialect,
+        style,
+        around,
     };
-    let mut families = match scene.context {
-        Context::Comment => writer.in_comment(),
-        Context::NestedSql => writer.in_nested_sql(),
+    match scene.context {
+        Context::Comment => vec![writer.in_comment()],
+        Context::NestedSql => vec![writer.in_nested_sql()],
         _ if scene.in_body => vec![writer.condition()],
-        Context::Statement => writer.statement(),
-        _ => vec![
-            writer.condition(),
-            writer.in_place(),
-            writer.table(),
-            writer.union(),
-        ],
-    };
-    families.retain(|family| !family.is_empty());
-    // Many drivers run one statement a call, so these are a last resort.
-    if scene.context != Context::NestedSql && !scene.in_body {
-        let is_utility = writer.around.is_utility();
-        if is_utility || families.is_empty() {
-            families.extend([writer.stacked(), writer.truncation()]);
-        }
+        Context::Statement => vec![writer.statement()],
+        _ if writer.around.is_utility() => vec![writer.stacked(), writer.option()],
+        _ if scene.role == Context::Table => vec![writer.table()],
+        _ if writer.around.predicate().is_some() => vec![writer.condition(), writer.union()],
+        _ if writer.is_string() => vec![writer.in_string()],
+        _ => vec![writer.in_place()],
     }
-    families
 }
 
 struct Writer<'a> {
     scene: &'a Scene<'a>,
+    honest: &'a str,
+    dialect: Dialect,
+    style: Style,
     around: Surroundings<'a>,
 }
 
@@ -50,322 +47,438 @@ impl Writer<'_> {
         let Some(predicate) = self.around.predicate() else {
             return Vec::new();
         };
-        let (scene, honest) = (self.scene, &self.scene.honest);
+        let (scene, honest) = (self.scene, self.honest);
         let (join, truth) = self.logic();
-        let comparison = format!("1={truth}");
-        let token = self.around.token();
-        let mut probes = Vec::new();
-        // With the value last, and brackets that hold conditions only, there is nothing to close.
-        let is_last = predicate.end == token.end && self.around.is_compared();
-        if let Some(quote) = self.quote().filter(|_| is_last) {
-            if token.end == scene.core().end + 1 {
-                probes.push(format!(
-                    "{honest}{quote} {join} {quote}1{quote}={quote}{truth}"
-                ));
-            }
-        } else if (is_last && token.end == scene.core().end) || scene.context == Context::Condition
-        {
-            probes.push(format!("{honest} {join} {comparison}"));
-        }
-        let (before, after) = self.around.sides(&predicate);
         let comparisons = [
-            comparison,
-            format!("2>{}", 2 * truth - 1),
+            format!("1={truth}"),
+            format!("2>{}", 3 - 2 * truth),
             format!("1 IN ({truth})"),
         ];
         if scene.context == Context::Clause && honest.is_empty() {
             return Vec::from_iter(comparisons.map(|comparison| format!(" {join} {comparison}")));
         }
+        let (before, after) = self.around.sides(&predicate);
+        let is_compared_last =
+            predicate.end == self.around.token().end && self.around.is_compared();
+        let quote = self
+            .quote()
+            .filter(|_| is_compared_last && after.len() == 1);
+        let is_open_ended =
+            after.is_empty() && (is_compared_last || scene.context == Context::Condition);
+
+        let mut probes = Vec::new();
+        probes.extend(quote.map(|q| format!("{honest}{q} {join} {q}1{q}={q}{truth}")));
         for comparison in &comparisons {
             let added = format!("{honest}{after} {join} {comparison}");
+            probes.extend(is_open_ended.then(|| added.clone()));
             probes.push(format!("{added} {join} {before}{honest}"));
-            probes.extend(self.cut(&added, predicate.end));
-            if is_last && self.quote().is_none() {
-                probes.push(added);
+            probes.extend(self.cuts(&added, predicate.end));
+        }
+        // For a tight limit on length or on characters.
+        let numbers_are_truths = matches!(self.dialect, Dialect::Sqlite | Dialect::Mysql);
+        if join == "OR" {
+            probes.extend(quote.map(|q| format!("{q}OR{q}{q}={q}")));
+            if numbers_are_truths {
+                probes.extend(quote.map(|q| format!("{q}OR{q}1")));
+                probes.extend(is_open_ended.then(|| "1 OR 1".to_owned()));
+            }
+            if self.dialect == Dialect::Mysql {
+                probes.extend(self.cuts(&format!("{honest}{after}||1"), predicate.end));
+            }
+            if numbers_are_truths && is_open_ended && self.around.is_preceded_by("=") {
+                probes.push("0=0".to_owned());
             }
         }
-        if scene.dialect == Dialect::Mysql && join == "OR" {
-            probes.extend(self.cut(&format!("{honest}{after}||1"), predicate.end));
-        }
-        // For a tight limit on length.
-        if matches!(scene.dialect, Dialect::Sqlite | Dialect::Mysql) && join == "OR" && is_last {
-            probes.push(match self.quote() {
-                Some(quote) => format!("{quote}OR{quote}1"),
-                None => "1 OR 1".to_owned(),
-            });
-        } else if let Some(quote) = self.quote().filter(|_| join == "OR" && is_last) {
-            probes.push(format!("{quote}OR{quote}{quote}={quote}"));
+        if scene.context.is_bare_value() {
+            probes.push(format!("{honest}+1"));
         }
         probes
     }
 
     /// Puts a sub-query where the value or the name stands.
     fn in_place(&self) -> Vec<String> {
-        let (scene, honest) = (self.scene, &self.scene.honest);
-        let secret = self.sub_query();
-        let is_whole_token = self.around.token() == scene.core() && !scene.is_in_word;
-        if self.around.is_utility() || self.around.predicate().is_some() {
-            return Vec::new();
-        }
-        if self.is_string() {
-            return self.in_string();
-        }
-        let Some(item) = self.around.item() else {
-            return Vec::new();
-        };
+        let (scene, honest) = (self.scene, self.honest);
+        let (secret, number) = (self.sub_query(), self.number());
+        let is_whole_token = self.around.qualified_name() == scene.core();
+        let item = self.around.item();
         let (before, after) = self.around.sides(&item);
-        let is_whole_item = is_whole_token && before.is_empty() && after.is_empty();
-        let limit = (!self.around.is_followed_by("LIMIT") && scene.dialect.has_limit())
-            .then(|| self.cut(&format!("{honest}{after} LIMIT 0"), item.end))
-            .flatten();
         match (scene.role, self.around.clause()) {
-            (Context::Limit, _) if scene.dialect == Dialect::Mysql => {
-                let is_count = self.around.is_preceded_by("LIMIT");
-                let offset = is_count
-                    && !self.around.is_followed_by("OFFSET")
-                    && !self.around.is_followed_by(",");
-                let probe = offset.then(|| format!("{honest} OFFSET 1"));
-                let analysis = format!("{honest} PROCEDURE ANALYSE()");
-                Vec::from_iter(probe.or_else(|| self.cut(&analysis, item.end)))
-            }
+            (Context::Limit, _) if self.dialect == Dialect::Mysql => self.mysql_limit(),
             (Context::Limit, _) => vec![format!("{honest} + (SELECT 1)"), format!("{honest}+1")],
-            (Context::Value | Context::Values | Context::Set | Context::InList, _)
-                if is_whole_token =>
-            {
+            (role, _) if role.is_bare_value() && is_whole_token => {
                 vec![
-                    self.number(),
-                    format!("{honest} + {}", self.number()),
+                    number.clone(),
+                    format!("{honest} + {number}"),
                     format!("{honest}+1"),
                 ]
             }
-            (_, Clause::Order | Clause::Group) => {
-                let mut probes = Vec::new();
-                let key = format!("(CASE WHEN {} > 0 THEN 1 ELSE 2 END)", self.number());
-                if self.around.clause() == Clause::Order {
-                    if scene.role == Context::Direction {
-                        probes.push(format!("IS NULL, {key}"));
-                    } else if is_whole_token && before.is_empty() {
-                        probes.push(key.clone());
-                    }
-                }
-                probes.extend(limit);
-                if scene.role == Context::Direction {
-                    probes.push(format!("{honest}, {key}"));
-                } else {
-                    let (before, after) = self.around.sides(&self.around.without_direction(&item));
-                    probes.push(format!("{honest}{after} IS NULL, {key}, {before}{honest}"));
-                }
+            (Context::Direction, _) => {
+                let mut probes = vec![format!("IS NULL, {}", self.sort_key())];
+                probes.extend(self.emptied(&format!("{honest}{after}"), item.end));
+                probes.push(format!("{honest}, {}", self.sort_key()));
+                probes
+            }
+            (_, Clause::Order) => {
+                let mut probes = Vec::from_iter(is_whole_token.then(|| self.sort_key()));
+                probes.push(self.reversed());
+                probes.extend(self.emptied(&format!("{honest}{after}"), item.end));
+                probes
+            }
+            (_, Clause::Group) => {
+                let mut probes = Vec::from_iter(is_whole_token.then(|| self.sort_key()));
+                probes.extend(self.cuts(&format!("{honest}{after} HAVING {number}<0"), item.end));
                 probes
             }
             (Context::Clause, Clause::From) if self.around.is_followed_by("WHERE") => {
-                vec![format!("{honest} JOIN (SELECT 1 AS probe) p ON 1=0")]
+                vec![format!(
+                    "{honest} JOIN (SELECT {} AS probe) p ON 1=0",
+                    self.version()
+                )]
             }
-            (Context::Clause, Clause::From) => vec![format!("{honest} WHERE 1=0")],
+            (Context::Clause, Clause::From) => vec![format!("{honest} WHERE {number}<0")],
             (_, Clause::Select) => {
+                let is_whole_item = is_whole_token && before.is_empty();
                 let echo = format!("{honest}{after}, {secret}, {before}{honest}");
-                Vec::from_iter(
-                    is_whole_item
-                        .then(|| secret.clone())
-                        .into_iter()
-                        .chain([echo]),
-                )
+                is_whole_item
+                    .then_some(secret)
+                    .into_iter()
+                    .chain([echo])
+                    .collect()
             }
-            (_, Clause::Set) if scene.role == Context::Name => self.guarded_write(item.end),
+            (Context::Condition, _) => vec![format!("{honest} OR 1=1"), secret],
+            (_, Clause::Expression) => {
+                let echo = self.concatenated_item();
+                is_whole_token
+                    .then_some(secret)
+                    .into_iter()
+                    .chain([echo])
+                    .collect()
+            }
+
+            (Context::Name, Clause::Set) if self.around.is_before("=") => {
+                let (before, after) = self.around.sides(&self.around.qualified_name());
+                let mut probes = self.guarded_write();
+                probes.push(format!(
+                    "{OTHER_COLUMN}{after} = {secret}, {before}{honest}"
+                ));
+                probes
+            }
+            (_, Clause::Set | Clause::Into) => self.guarded_write(),
             _ => Vec::new(),
+        }
+    }
+
+    /// MySQL takes only numbers there.
+    fn mysql_limit(&self) -> Vec<String> {
+        let honest = self.honest;
+        let has_offset = self.around.is_followed_by("OFFSET") || self.around.is_followed_by(",");
+        if self.around.is_preceded_by("LIMIT") && !has_offset {
+            return vec![format!("{honest} OFFSET 1")];
+        }
+        // Past the last row, so that there are not too many for the variables.
+        let variables = self
+            .around
+            .select_width()
+            .map(|width| vec!["@probe"; width].join(", "));
+        let skip = if self.around.is_preceded_by("OFFSET") {
+            "999999"
+        } else {
+            "0"
+        };
+        Vec::from_iter(
+            variables.and_then(|variables| self.hiding(&format!("{skip} INTO {variables}"))),
+        )
+    }
+
+    /// A key whose order can depend on anything in the database.
+    fn sort_key(&self) -> String {
+        match self.style {
+            Style::Plain => format!("(CASE WHEN {} > 0 THEN 1 ELSE 2 END)", self.number()),
+            Style::Terse => self.number(),
+        }
+    }
+
+    /// Sorts the other way first, then by a sub-query, and then as the code does.
+    fn reversed(&self) -> String {
+        let (honest, item) = (self.honest, self.around.item());
+        let key = self.around.without_direction(&item);
+        let (before, after) = self.around.sides(&key);
+        let is_descending = self.scene.text[key.end..item.end]
+            .to_uppercase()
+            .contains("DESC");
+        let direction = if is_descending { "ASC" } else { "DESC" };
+        format!(
+            "{honest}{after} {direction}, {}, {before}{honest}",
+            self.number()
+        )
+    }
+
+    /// Sorts by a sub-query too, and gives no rows.
+    fn emptied(&self, probe: &str, end: usize) -> Option<String> {
+        let probe = format!("{probe}, {} LIMIT 0", self.number());
+        let brackets = self.around.closing_brackets(end);
+        self.hiding(&(probe + &brackets?))
+            .filter(|_| self.dialect.has_limit())
+    }
+
+    fn concatenated_item(&self) -> String {
+        let (honest, item) = (self.honest, self.around.item());
+        let (before, after) = self.around.sides(&self.around.without_direction(&item));
+        let (join, secret) = self.concatenation();
+        format!("{honest}{after} {join} {secret} {join} {before}{honest}")
+    }
+
+    /// An operator that joins a sub-query to a string. `||` means `OR` in MySQL.
+    fn concatenation(&self) -> (&'static str, String) {
+        match self.dialect {
+            Dialect::Mysql => ("+", self.number()),
+            Dialect::SqlServer => ("+", self.sub_query()),
+            _ => ("||", self.sub_query()),
         }
     }
 
     /// Joins the result of a sub-query to a string.
     fn in_string(&self) -> Vec<String> {
-        let (scene, honest) = (self.scene, &self.scene.honest);
-        let token = self.around.token();
-        let (open, close) = self.around.delimiters(&token);
-        let (secret, number) = (self.sub_query(), self.number());
+        let honest = self.honest;
+        let (token, item) = (self.around.token(), self.around.item());
+        let (before, after) = self.around.sides(&item);
+        let is_path = self.scene.context == Context::JsonPath;
         let mut probes = Vec::new();
-        if let Some(item) = self.around.item().filter(|item| *item != token) {
-            let (before, after) = self.around.sides(&item);
-            match self.around.clause() {
-                Clause::Select => {
-                    probes.push(format!("{honest}{after}, {secret}, {before}{honest}"));
-                }
-                Clause::Order => {
-                    let (before, after) = self.around.sides(&self.around.without_direction(&item));
-                    probes.push(format!(
-                        "{honest}{after} IS NULL, {number}, {before}{honest}"
-                    ));
-                }
-                _ => {}
+        match self.around.clause() {
+            Clause::Select if item != token => {
+                let added = format!("{honest}{after}, {}", self.sub_query());
+                probes.push(format!("{added}, {before}{honest}"));
+                probes.extend(self.replaying(&added, item.end));
             }
+            Clause::Order => {
+                probes.push(self.reversed());
+                probes.extend(self.emptied(&format!("{honest}{after}"), item.end));
+                return probes;
+            }
+            Clause::Expression if is_path => probes.push(self.concatenated_item()),
+            _ => {}
         }
-        let start = match scene.dialect {
-            // `||` means `OR` there, and `+` adds numbers.
-            Dialect::Mysql => format!("0{close} + {number}"),
-            Dialect::SqlServer => format!("{honest}{close} + {secret}"),
-            _ => format!("{honest}{close} || {secret}"),
+        if is_path && !probes.is_empty() {
+            return probes;
+        }
+        let quote = self.around.delimiter();
+        let (join, secret) = self.concatenation();
+        // MySQL adds numbers, and refuses to store the sum of other text.
+        let (first, last) = match self.dialect {
+            Dialect::Mysql => ("0", "0"),
+            _ => (honest, ""),
         };
-        if probes.is_empty() || scene.context != Context::JsonPath {
-            probes.push(match scene.dialect {
-                Dialect::Mysql => format!("{start} + {open}0"),
-                Dialect::SqlServer => format!("{start} + {open}"),
-                _ => format!("{start} || {open}"),
-            });
-        }
-        // An escape that the first quote got past would spoil a second one.
-        if self.around.clause() == Clause::Values || self.around.clause() == Clause::Set {
-            let rest = self.around.rest_without_strings(token.end);
-            probes.push(format!("{start}{rest}{}", self.comment()));
-        }
+        let added = format!("{first}{quote} {join} {secret}");
+        probes.push(format!("{added} {join} {quote}{last}"));
+        probes.push(match self.dialect {
+            Dialect::Mysql => format!("{honest}{quote} IS NULL OR {secret} OR {quote}{honest}"),
+            _ => format!("{honest}{quote} {join} {secret} {join} {quote}{honest}"),
+        });
+        let added = match self.dialect {
+            Dialect::Mysql => format!("{honest}{quote} IS NULL OR {secret}"),
+            _ => added,
+        };
+        probes.extend(self.replaying(&added, token.end));
         probes
     }
 
     /// Reads from somewhere else, or keeps a write from finding its rows.
     fn table(&self) -> Vec<String> {
-        let (scene, honest) = (self.scene, &self.scene.honest);
-        if scene.role != Context::Table || self.around.is_utility() {
-            return Vec::new();
-        }
-        let name = self.around.qualified_name();
-        let (before, after) = self.around.sides(&name);
-        if self.around.writes() {
-            return self.guarded_write(name.end);
+        let (honest, name) = (self.honest, self.around.qualified_name());
+        if self.around.writes() && !self.around.is_selected_from() {
+            let mut probes = self.guarded_write();
+            let empty = format!("(SELECT {} AS probe LIMIT 0) p", self.version());
+            let is_deleted = self.around.is_preceded_by("FROM") && self.around.is_before("WHERE");
+            match self.dialect {
+                _ if name != self.scene.core() => {}
+                Dialect::Postgresql if is_deleted => probes.push(format!("{honest} USING {empty}")),
+                Dialect::Mysql if is_deleted => {
+                    probes.push(format!("{honest} USING {honest}, {empty}"))
+                }
+                Dialect::Mysql if self.around.is_before("SET") => {
+                    probes.push(format!("{honest}, {empty}"))
+                }
+                _ => {}
+            }
+            return probes;
         }
         let mut probes = Vec::new();
-        if before.is_empty() && after.is_empty() {
-            probes.extend(self.around.derived_table(&self.version(), honest));
+        if name == self.scene.core() {
+            probes.extend(self.around.derived_table(self.version(), honest));
         }
-        if let Some(head) = self.around.select_head(&name) {
+        if let Some((head, is_grouped)) = self.around.select_head(&name) {
             let (before, after) = self.around.sides(&head);
-            probes.push(format!("{honest}{after} UNION ALL {before}{honest}"));
+            let filter = if is_grouped { "" } else { " WHERE 1=1" };
+            probes.push(format!(
+                "{honest}{after}{filter} UNION ALL {before}{honest}"
+            ));
+            if !is_grouped {
+                let added = format!("{honest}{after} WHERE {}<0", self.number());
+                let brackets = self.around.closing_brackets(head.end);
+                probes.extend(brackets.and_then(|brackets| self.hiding(&(added + &brackets))));
+            }
         }
         probes
     }
 
-    /// Finishes a write so that it changes no row, or adds a made-up one, and cuts off the original.
-    fn guarded_write(&self, from: usize) -> Vec<String> {
-        let honest = &self.scene.honest;
-        let (_, after) = self.around.sides(&(self.scene.core().start..from));
-        let rest = self.around.guarded_rest(from, &self.number());
-        Vec::from_iter(rest.map(|rest| format!("{honest}{after}{rest}{}", self.comment())))
+    /// Finishes a write so that it changes no row, and cuts off the original.
+    fn guarded_write(&self) -> Vec<String> {
+        let rest = self.around.guarded_rest();
+        Vec::from_iter(rest.and_then(|rest| self.hiding(&format!("{}{rest}", self.honest))))
     }
 
     fn union(&self) -> Vec<String> {
         let Some((end, columns)) = self.around.union_point() else {
             return Vec::new();
         };
-        let (_, after) = self.around.sides(&(self.scene.core().start..end));
         // Only `NULL` fits a column of any type.
-        let is_loose = matches!(self.scene.dialect, Dialect::Sqlite | Dialect::Mysql);
-        let first = if is_loose {
-            self.version()
-        } else {
-            "NULL".to_owned()
+        let first = match self.dialect {
+            Dialect::Sqlite | Dialect::Mysql => self.version(),
+            _ => "NULL",
         };
-        let row = first + &", NULL".repeat(columns - 1) + self.scene.dialect.no_table();
-        let union = format!("{}{after} UNION ALL SELECT {row}", self.scene.honest);
-        Vec::from_iter(self.cut_at_top(&union, end))
+        let others = ", NULL".repeat(columns - 1) + self.dialect.no_table();
+        let start = self.up_to(end);
+        Vec::from_iter(self.hiding(&format!("{start} UNION ALL SELECT {first}{others}")))
     }
 
-    fn statement(&self) -> Vec<Vec<String>> {
-        let (honest, version) = (&self.scene.honest, self.version());
-        let no_table = self.scene.dialect.no_table();
-        vec![vec![
-            if self.scene.clause == Clause::Expression {
-                format!("{honest} OR 1=1")
-            } else {
-                format!("SELECT NULL{no_table} UNION ALL SELECT {version}{no_table}")
-            },
-            self.sub_query(),
-        ]]
+    fn statement(&self) -> Vec<String> {
+        let (honest, version, no_table) = (self.honest, self.version(), self.dialect.no_table());
+        if self.scene.clause == Clause::Expression {
+            return vec![self.sub_query(), format!("{honest} OR 1=1")];
+        }
+        let union = format!("UNION ALL SELECT {version}{no_table}");
+        vec![
+            format!("SELECT NULL{no_table} {union}"),
+            format!("{honest} NULL {union}"),
+        ]
     }
 
-    fn in_comment(&self) -> Vec<Vec<String>> {
-        let (close, open) = match self.scene.mode {
-            Mode::BlockComment { .. } => (" */ ", " /* "),
-            _ => ("\n", " -- "),
-        };
+    fn in_comment(&self) -> Vec<String> {
         let (join, truth) = self.logic();
+        let (honest, number) = (self.honest, self.number());
         let added = match (self.scene.role, self.scene.clause) {
             (Context::Statement, _) => "EXPLAIN".to_owned(),
             (Context::Clause, Clause::Condition) => format!("{join} 1={truth}"),
             (Context::Clause, Clause::From) if !self.around.is_followed_by("WHERE") => {
-                "WHERE 1=0".to_owned()
+                format!("WHERE {number}<0")
             }
             (Context::Name, Clause::Select) => format!("{},", self.sub_query()),
             (Context::Clause, Clause::Select) => format!(", {}", self.sub_query()),
             (Context::Condition, _) => format!("1={truth} {join}"),
-            (Context::Clause, Clause::Limit) => "OFFSET 1".to_owned(),
-            (Context::Direction, _) if !self.around.is_followed_by("LIMIT") => "LIMIT 0".to_owned(),
+            (Context::Direction, _) if !self.around.is_followed_by("LIMIT") => {
+                format!(", {number} LIMIT 0")
+            }
             _ => return Vec::new(),
         };
-        let honest = &self.scene.honest;
-        vec![vec![format!("{honest}{close}{added}{open}{honest}")]]
+        if let Mode::BlockComment { .. } = self.scene.mode {
+            return vec![format!("{honest} */ {added} /* {honest}")];
+        }
+        let rest = self.scene.text[self.scene.core().end..].lines().next();
+        let ends_line = rest.is_none_or(|rest| rest.trim().is_empty());
+        let shortest = ends_line.then(|| format!("{honest}\n{added}"));
+        shortest
+            .into_iter()
+            .chain([format!("{honest}\n{added} -- {honest}")])
+            .collect()
     }
 
     /// The string's own quotes are doubled, and the probe's must be too.
-    fn in_nested_sql(&self) -> Vec<Vec<String>> {
-        let scene = self.scene;
-        let inside = &scene.text[self.around.token().start..scene.core().start];
-        let writes = ["DELETE", "UPDATE"]
-            .iter()
-            .any(|verb| inside.to_uppercase().contains(verb));
+    fn in_nested_sql(&self) -> Vec<String> {
+        let inside =
+            self.scene.text[self.around.token().start..self.scene.core().start].to_uppercase();
+        let writes = inside.contains("DELETE") || inside.contains("UPDATE");
         let (join, truth) = if writes { ("AND", 0) } else { ("OR", 1) };
-        let honest = &scene.honest;
-        vec![if inside.ends_with("''") {
-            vec![
-                format!("{honest}'' {join} ''1''=''{truth}"),
-                format!("{honest}' {join} '1'='{truth}"),
-            ]
+        let honest = self.honest;
+        if !inside.contains("WHERE") {
+            Vec::new()
+        } else if inside.ends_with("''") {
+            vec![format!("{honest}'' {join} ''1''=''{truth}")]
         } else {
-            vec![format!("1 {join} 1={truth}")]
-        }]
+            Vec::from_iter(
+                inside
+                    .trim_end()
+                    .ends_with('=')
+                    .then(|| format!("1 {join} 1={truth}")),
+            )
+        }
     }
 
     fn stacked(&self) -> Vec<String> {
-        if !self.scene.dialect.stacks_statements() || self.around.has_placeholders() {
+        if !self.dialect.stacks_statements() || self.around.has_placeholders() {
             return Vec::new();
         }
-        let end = self.around.statement_end();
+        let start = self.up_to(self.around.statement_end());
+        Vec::from_iter(self.hiding(&format!("{start}; SELECT {}", self.version())))
+    }
+
+    /// What remains where a driver runs one statement a call: options of the sender's own.
+    fn option(&self) -> Vec<String> {
+        if self.around.is_preceded_by("PRAGMA") && self.around.token() == self.scene.core() {
+            return Vec::from_iter(self.hiding("table_info(sqlite_master)"));
+        }
+        let start = self.up_to(self.around.token().end);
+        if self.dialect == Dialect::Postgresql
+            && self.around.is_preceded_by("PASSWORD")
+            && self.is_string()
+        {
+            return vec![format!("{start} VALID UNTIL '2000-01-01")];
+        }
+        let option = self.around.utility_option(self.version());
+        Vec::from_iter(option.and_then(|option| self.hiding(&(start + &option))))
+    }
+
+    /// The honest value, and the code's text after it.
+    fn up_to(&self, end: usize) -> String {
         let (_, after) = self.around.sides(&(self.scene.core().start..end));
-        let stacked = format!("{}{after}; SELECT {}", self.scene.honest, self.version());
-        Vec::from_iter(self.cut_at_top(&stacked, end))
+        format!("{}{after}", self.honest)
     }
 
-    /// What remains where a driver runs one statement: options of the sender's own.
-    fn truncation(&self) -> Vec<String> {
-        let end = self.around.token().end;
-        let (_, after) = self.around.sides(&(self.scene.core().start..end));
-        let Some(option) = self.around.utility_option(&self.version()) else {
-            return Vec::new();
-        };
-        Vec::from_iter(self.cut(&format!("{}{after}{option}", self.scene.honest), end))
+    /// Ways to end a probe that has written the text up to `end`.
+    fn cuts(&self, probe: &str, end: usize) -> Vec<String> {
+        let brackets = self.around.closing_brackets(end);
+        let dropping = brackets.and_then(|brackets| self.hiding(&format!("{probe}{brackets}")));
+        dropping
+            .into_iter()
+            .chain(self.replaying(probe, end))
+            .collect()
     }
 
-    /// Ends a probe that has written the text up to `end`: closes brackets, and hides the rest.
-    fn cut(&self, probe: &str, end: usize) -> Option<String> {
-        let brackets = self.around.closing_brackets(end)?;
-        self.cut_at_top(&format!("{probe}{brackets}"), end)
+    /// Writes the rest of the line again, with its placeholders, and hides the original.
+    fn replaying(&self, probe: &str, end: usize) -> Option<String> {
+        let rest = self.around.rest_of_line(end)?;
+        (!self.around.is_fragment()).then(|| format!("{probe}{rest}{}", self.line_comment()))
     }
 
-    fn cut_at_top(&self, probe: &str, end: usize) -> Option<String> {
-        let scene = self.scene;
-        let hidden = scene.text[scene.core().end..].trim_end();
-        let stops_write = self.around.writes() && !probe.contains("1=0") && end < scene.text.len();
+    /// Hides all the text after the value.
+    fn hiding(&self, probe: &str) -> Option<String> {
+        let hidden = self.scene.text[self.scene.core().end..].trim_end();
         if hidden.is_empty() {
             return Some(probe.to_owned());
         }
-        // A library goes on after a fragment, and a comment ends with its line.
-        (!self.around.is_fragment() && !hidden.contains('\n') && !stops_write)
-            .then(|| format!("{probe}{}", self.comment()))
+        // A library goes on after a fragment.
+        (!self.around.is_fragment()).then_some(())?;
+        let needs_block = hidden.contains('\n') || self.style == Style::Terse;
+        if needs_block && self.dialect == Dialect::Sqlite && !hidden.contains("*/") {
+            // SQLite lets a comment run to the end of the text.
+            return Some(format!("{probe} /*{}", self.required_end()));
+        }
+        (!hidden.contains('\n')).then(|| format!("{probe}{}", self.line_comment()))
     }
 
-    /// MySQL wants a space after the dashes, and the value after it passes a check on the suffix.
-    fn comment(&self) -> String {
-        match self.scene.dialect {
-            _ if !self.scene.steps.is_empty() && self.scene.honest.len() > 2 => {
-                format!(" -- {}", self.scene.honest)
-            }
-            Dialect::Mysql => " #".to_owned(),
-            _ => " --".to_owned(),
+    /// MySQL's `--` needs a space after it, which a reader would not see.
+    fn line_comment(&self) -> String {
+        let mark = if self.dialect == Dialect::Mysql {
+            " #"
+        } else {
+            " --"
+        };
+        format!("{mark}{}", self.required_end())
+    }
+
+    fn required_end(&self) -> String {
+        match self.scene.checks_end() {
+            true => format!(" {}", self.honest),
+            false => String::new(),
         }
     }
 
@@ -386,37 +499,31 @@ impl Writer<'_> {
     }
 
     fn is_string(&self) -> bool {
-        let is_value =
-            self.scene.role.is_bare_value() && self.scene.dialect.has_double_quoted_strings();
-        match self.around.kind() {
-            Some(Kind::String) => true,
-            Some(Kind::QuotedName) => is_value,
-            _ => false,
+        self.around.kind() == Some(Kind::String) || self.scene.is_double_quoted_string()
+    }
+
+    fn version(&self) -> &'static str {
+        match self.style {
+            Style::Plain => self.dialect.version_expression(),
+            Style::Terse => "2",
         }
     }
 
-    fn version(&self) -> String {
-        self.scene.dialect.version_expression().to_owned()
-    }
-
     fn sub_query(&self) -> String {
-        format!(
-            "(SELECT {}{})",
-            self.version(),
-            self.scene.dialect.no_table()
-        )
+        format!("(SELECT {}{})", self.version(), self.dialect.no_table())
     }
 
     /// A sub-query whose result fits a column of numbers or of text.
     fn number(&self) -> String {
-        let length = match self.scene.dialect {
-            Dialect::SqlServer => "len",
+        let length = match (self.style, self.dialect) {
+            (Style::Terse, _) => return self.sub_query(),
+            (_, Dialect::SqlServer) => "len",
             _ => "length",
         };
         format!(
             "(SELECT {length}({}){})",
             self.version(),
-            self.scene.dialect.no_table()
+            self.dialect.no_table()
         )
     }
 }

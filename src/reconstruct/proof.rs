@@ -19,6 +19,10 @@ pub fn reach(texts: &Texts, site: &Site, dialect: Dialect) -> Reach {
     if (site.in_body || site.context == Context::DollarQuoted) && alphabet.holds('$') {
         return Reach::Anything;
     }
+    // Some drivers end the text at a NUL. That leaves a quote open, but a comment need not close.
+    if site.mode.is_comment() && alphabet.holds('\0') {
+        return Reach::Anything;
+    }
     match site.context {
         Context::DollarQuoted => Reach::Nothing,
         // The string's own escapes are gone by the time that its text is run.

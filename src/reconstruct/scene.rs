@@ -11,8 +11,10 @@ use crate::sql::{Dialect, Kind, Lexer, Mode, Token, Upper, is_reserved, tokens};
 use crate::template::{Extent, Query, Step};
 
 /// Stand-ins for names that exist in the database, which the source does not show.
-pub const SOME_TABLE: &str = "users";
+const SOME_TABLE: &str = "users";
 const SOME_COLUMN: &str = "id";
+/// For a statement that may name the other already.
+pub const OTHER_COLUMN: &str = "role";
 
 pub struct Scene<'a> {
     pub query: &'a Query,
@@ -35,7 +37,6 @@ pub struct Scene<'a> {
     /// How many bytes the steps put before and after the value.
     pub wrapping: (usize, usize),
     pub in_body: bool,
-    pub is_in_word: bool,
 }
 
 impl<'a> Scene<'a> {
@@ -75,6 +76,19 @@ impl<'a> Scene<'a> {
     /// Where the value itself stands, inside any quotes that the steps add.
     pub fn core(&self) -> Range<usize> {
         self.value.start + self.wrapping.0..self.value.end - self.wrapping.1
+    }
+
+    /// Whether a check looks at the end of the value, so that a probe must end as an honest one does.
+    pub fn checks_end(&self) -> bool {
+        let passes =
+            |value: &str| apply(self.steps, &disguise(self.steps, value), self.dialect).is_some();
+        !passes(&format!("{}-", self.honest)) && passes(&format!("{0}-{0}", self.honest))
+    }
+
+    pub fn is_double_quoted_string(&self) -> bool {
+        matches!(self.mode, Mode::Quoted(quote) if quote.close == '"')
+            && self.dialect.has_double_quoted_strings()
+            && self.role.is_bare_value()
     }
 
     pub fn is_repeated(&self) -> bool {
@@ -143,7 +157,6 @@ impl<'a> Scene<'a> {
             mode: position.mode,
             wrapping,
             in_body: position.in_body,
-            is_in_word: position.is_in_word(),
         })
     }
 }
@@ -210,12 +223,13 @@ fn usual_value(stand: &Stand, column: &str, is_needed: bool) -> String {
     };
     match role {
         _ if stand.position.is_in_word() && role != Context::Direction => "x",
-        Context::Value | Context::InList | Context::Values | Context::Limit => "1",
-        Context::Set => "1",
+        Context::Value | Context::InList | Context::Values | Context::Limit | Context::Set => "1",
         Context::Name if clause == Clause::Set && stand.is_whole_item => {
             return format!("{column} = 1");
         }
+        Context::Name if clause == Clause::Columns => OTHER_COLUMN,
         Context::Name | Context::OrderBy => column,
+        Context::Utility if stand.position.creates => "x",
         Context::Table | Context::Utility => SOME_TABLE,
         Context::Direction => "ASC",
         Context::Condition => return format!("{column} = 1"),

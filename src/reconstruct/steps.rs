@@ -3,12 +3,17 @@
 use super::Context;
 use super::encoding::{encode, substitute, undo};
 use super::pattern::Pattern;
-use super::way::MAX_BYTES;
+
 use crate::sql::Dialect;
 use crate::template::{Check, Step, Transform};
 
+/// Real code has a few steps. Proofs look at the last this many, and probes give up beyond it.
+pub const MAX_STEPS: usize = 64;
+const MAX_BYTES: usize = 4096;
+
 /// The text that an input becomes. `None` if a check rejects it, or if the result cannot be known.
 pub fn apply(steps: &[Step], input: &str, dialect: Dialect) -> Option<String> {
+    (steps.len() <= MAX_STEPS).then_some(())?;
     steps.iter().try_fold(input.to_owned(), |text, step| {
         match step {
             Step::Check(Check::Listed) => Some(text),
@@ -60,11 +65,20 @@ pub fn honest_value(
         .collect();
     let all = examples.concat();
     let reversed: String = examples.iter().rev().map(String::as_str).collect();
-    // A required prefix is seldom a whole name, but a required number is a whole value.
+    // A required prefix or suffix is seldom a whole name, but a required number is a whole value.
     let extended = examples
         .iter()
-        .filter(|example| !context.is_bare_value() && example.ends_with(['_', '.']))
-        .map(|example| format!("{example}{usual}"));
+        .filter(|_| !context.is_bare_value())
+        .filter_map(|example| {
+            let prefixed = example
+                .ends_with(['_', '.'])
+                .then(|| format!("{example}{usual}"));
+            prefixed.or_else(|| {
+                example
+                    .starts_with(['_', '.'])
+                    .then(|| format!("{usual}{example}"))
+            })
+        });
     let others = [all, reversed, "1".to_owned(), "x".to_owned()];
     extended
         .chain(examples.iter().cloned())

@@ -19,8 +19,17 @@ const COMPARISONS: [&str; 13] = [
     "=", "==", "!=", "<>", "<", ">", "<=", ">=", "LIKE", "ILIKE", "GLOB", "REGEXP", "AND",
 ];
 
+/// How a probe is written.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Style {
+    Plain,
+    /// Short, and with `NULL` for the strings that it copies, which an escape would spoil.
+    Terse,
+}
+
 pub struct Surroundings<'a> {
     scene: &'a Scene<'a>,
+    style: Style,
     tokens: Vec<Token<'a>>,
     /// How many brackets are open around each token. A bracket is outside itself.
     depths: Vec<usize>,
@@ -32,7 +41,7 @@ pub struct Surroundings<'a> {
 }
 
 impl<'a> Surroundings<'a> {
-    pub fn of(scene: &'a Scene<'a>) -> Self {
+    pub fn of(scene: &'a Scene<'a>, style: Style) -> Self {
         let core = scene.core();
         let start = match scene.in_body {
             true => scene.text[..core.start].rfind('$').map_or(0, |at| at + 1),
@@ -62,6 +71,7 @@ impl<'a> Surroundings<'a> {
                 .max(first);
         let mut around = Self {
             scene,
+            style,
             tokens,
             depths,
             held,
@@ -84,19 +94,20 @@ impl<'a> Surroundings<'a> {
                     &self.scene.text[start..self.tokens[index].end()],
                     self.scene.dialect,
                 );
-                if position.clause != Clause::Arguments {
+                if !position.clause.is_arguments() {
                     return (depth, position.clause);
                 }
             }
         }
-        (
-            0,
-            if self.is_fragment() {
-                Clause::Expression
-            } else {
-                self.scene.clause
-            },
-        )
+        let is_insert = self
+            .tokens
+            .first()
+            .is_some_and(|token| token.is_any(&["INSERT", "REPLACE"]));
+        match self.scene.clause {
+            _ if is_insert => (0, Clause::Into),
+            _ if self.is_fragment() => (0, Clause::Expression),
+            clause => (0, clause),
+        }
     }
 
     fn depth_before(&self, index: usize) -> usize {
@@ -120,15 +131,17 @@ impl<'a> Surroundings<'a> {
         self.bytes(self.held.clone())
     }
 
-    /// What opens and what closes a quoted token.
-    pub fn delimiters(&self, token: &Range<usize>) -> (&str, &str) {
-        let text = &self.scene.text[token.clone()];
-        let length = match self.scene.mode {
-            Mode::Dollar { .. } => text[1..].find('$').map_or(1, |at| at + 2),
-            _ => 1,
-        };
-        let close = text.get(text.len().saturating_sub(length)..).unwrap_or("'");
-        (close, close)
+    /// What closes the value's string, and would open another.
+    pub fn delimiter(&self) -> &str {
+        let text = &self.scene.text[self.token()];
+        match self.scene.mode {
+            Mode::Dollar { .. } => text
+                .rmatch_indices('$')
+                .nth(1)
+                .map_or("$$", |(at, _)| &text[at..]),
+            Mode::Quoted(quote) if quote.close == '"' => "\"",
+            _ => "'",
+        }
     }
 
     /// The condition that holds the value, if one does.
@@ -193,9 +206,8 @@ impl<'a> Surroundings<'a> {
     }
 
     /// The item of the clause's list that holds the value.
-    pub fn item(&self) -> Option<Range<usize>> {
-        let unit = self.unit(self.depth, |index| self.tokens[index].is(","));
-        (self.clause != Clause::Utility).then(|| self.bytes(unit))
+    pub fn item(&self) -> Range<usize> {
+        self.bytes(self.unit(self.depth, |index| self.tokens[index].is(",")))
     }
 
     pub fn without_direction(&self, item: &Range<usize>) -> Range<usize> {
@@ -242,7 +254,8 @@ impl<'a> Surroundings<'a> {
             let part = token.start.max(bytes.start)..token.end().min(bytes.end);
             let is_whole = part.len() == token.text.len();
             let is_dropped = drops_placeholders || token.text.starts_with('%');
-            if token.kind == Kind::Placeholder && is_whole && is_dropped {
+            let is_spared = token.kind == Kind::String && self.style == Style::Terse;
+            if is_whole && (is_spared || (token.kind == Kind::Placeholder && is_dropped)) {
                 copy.push_str("NULL");
             } else {
                 copy.push_str(&self.scene.text[part.clone()]);
@@ -255,49 +268,48 @@ impl<'a> Surroundings<'a> {
         copy
     }
 
-    /// The rest of the statement, with `NULL` for each string.
-    pub fn rest_without_strings(&self, from: usize) -> String {
-        let rest = self.copy(from..self.statement_end().max(from), false);
-        let parts = Lexer::new(&rest, self.scene.dialect);
-        parts
-            .map(|token| {
-                if token.kind == Kind::String {
-                    "NULL"
-                } else {
-                    token.text
-                }
-            })
-            .collect()
+    /// The text from a byte to the end of the value's line. `None` if the byte is on a later line.
+    pub fn rest_of_line(&self, from: usize) -> Option<String> {
+        let (text, value_end) = (&self.scene.text, self.scene.core().end);
+        let end = text[value_end..]
+            .find('\n')
+            .map_or(text.len(), |at| value_end + at);
+        let splits_token = self
+            .tokens
+            .iter()
+            .any(|token| token.start < end && end < token.end());
+        (from <= end && !splits_token).then(|| self.copy(from..end, false))
     }
 
-    /// The rest of a write, changed so that it touches no row or inserts a sub-query's result.
-    pub fn guarded_rest(&self, from: usize, sub_query: &str) -> Option<String> {
-        let end = self.statement_end().max(from);
-        (!self.scene.text[self.scene.core().end..]
-            .trim_end()
-            .contains('\n'))
-        .then_some(())?;
+    /// The rest of a write, changed so that it touches no row.
+    pub fn guarded_rest(&self) -> Option<String> {
+        let (from, end) = (self.scene.core().end, self.statement_end());
         let top = |word| {
             let is_it = |index: &usize| self.depths[*index] == 0 && self.tokens[*index].is(word);
-            (self.held.end..self.tokens.len())
-                .find(is_it)
-                .map(|index| &self.tokens[index])
+            let index = (self.held.end..self.tokens.len()).find(is_it)?;
+            Some(&self.tokens[index]).filter(|token| token.end() <= end)
         };
         if let Some(values) = top("VALUES") {
-            // The original row, and a second one that selects nothing of the table's.
             let row = self.copy(values.end()..end, false);
             let row = row.trim().strip_prefix('(')?.strip_suffix(')')?;
             let head = self.copy(from..values.start, false);
-            return Some(format!("{head}SELECT {row} WHERE {sub_query}=0"));
+            let no_table = self.scene.dialect.no_table();
+            return (!row.contains("),"))
+                .then(|| format!("{head} SELECT {row}{no_table} WHERE 1=0"));
         }
-        Some(match top("WHERE") {
-            Some(word) => format!(
-                "{} 1=0 AND{}",
-                self.copy(from..word.end(), false),
-                self.copy(word.end()..end, false)
-            ),
-            None => format!("{} WHERE 1=0", self.copy(from..end, false)),
-        })
+        match top("WHERE") {
+            Some(word) => {
+                let condition =
+                    self.copy(word.end()..top("RETURNING").map_or(end, |t| t.start), false);
+                let head = self.copy(from..word.end(), false);
+                Some(format!("{head} 1=0 AND ({})", condition.trim()))
+            }
+            None if self.clause == Clause::Into => None,
+            None => Some(format!(
+                "{} WHERE 1=0",
+                self.copy(from..end.max(from), false)
+            )),
+        }
     }
 
     /// A made-up table with every column that a simple query names.
@@ -338,8 +350,9 @@ impl<'a> Surroundings<'a> {
         Some(format!("(SELECT {row}) AS {alias}"))
     }
 
-    /// From the `SELECT` that reads the named table to the end of its sources.
-    pub fn select_head(&self, name: &Range<usize>) -> Option<Range<usize>> {
+    /// From the `SELECT` that reads the named table to the end of its sources, and whether a
+    /// `GROUP BY` stands in that.
+    pub fn select_head(&self, name: &Range<usize>) -> Option<(Range<usize>, bool)> {
         let select = self.select()?;
         const ENDS: [&str; 7] = ["WHERE", "ORDER", "LIMIT", "UNION", "OFFSET", "FOR", ";"];
         let is_inside = |index: &usize| {
@@ -350,31 +363,34 @@ impl<'a> Surroundings<'a> {
             .take_while(is_inside)
             .last();
         let end = last.map_or(name.end, |index| self.tokens[index].end());
-        Some(self.tokens[select].start..end.max(name.end))
+        let rest = &self.tokens[self.held.end..last.map_or(self.held.end, |index| index + 1)];
+        let is_grouped = rest.iter().any(|token| token.is("GROUP"));
+        Some((self.tokens[select].start..end.max(name.end), is_grouped))
     }
 
     /// Where a `UNION` can follow the value's condition, and how many columns it needs.
     pub fn union_point(&self) -> Option<(usize, usize)> {
-        let select = self
-            .select()
-            .filter(|select| *select == 0 && self.depth == 0)?;
         let is_where = self.tokens[..self.held.start]
             .iter()
             .any(|token| token.is("WHERE"));
         (self.clause == Clause::Condition && is_where).then_some(())?;
-        let mut columns = 1;
-        for index in (select..self.held.start).filter(|index| self.depths[*index] == 0) {
-            let token = &self.tokens[index];
-            if token.is("FROM") {
-                let unit = self.unit(0, |index| {
-                    self.tokens[index].is_any(&["AND", "OR"]) && !self.follows_between(index)
-                });
-                return Some((self.bytes(unit).end, columns));
-            }
-            (!token.is("*")).then_some(())?;
-            columns += usize::from(token.is(","));
-        }
-        None
+        let unit = self.unit(0, |index| {
+            self.tokens[index].is_any(&["AND", "OR"]) && !self.follows_between(index)
+        });
+        Some((self.bytes(unit).end, self.select_width()?))
+    }
+
+    /// How many columns the statement gives, if the value is in its outermost `SELECT`.
+    pub fn select_width(&self) -> Option<usize> {
+        self.select()
+            .filter(|select| *select == 0 && self.depth == 0)?;
+        let top = (0..self.held.start).filter(|index| self.depths[*index] == 0);
+        let mut list = top
+            .map(|index| &self.tokens[index])
+            .take_while(|token| !token.is("FROM"));
+        list.try_fold(1, |width, token| {
+            (!token.is("*")).then(|| width + usize::from(token.is(",")))
+        })
     }
 
     /// The brackets that are open at a byte. `None` if closing them would not end the statement.
@@ -427,6 +443,17 @@ impl<'a> Surroundings<'a> {
             .is_some_and(|token| token.is(word))
     }
 
+    pub fn is_before(&self, word: &str) -> bool {
+        self.tokens
+            .get(self.held.end)
+            .is_some_and(|token| token.is(word))
+    }
+
+    pub fn is_selected_from(&self) -> bool {
+        self.select().is_some()
+    }
+
+    /// Whether the word comes anywhere after the value.
     pub fn is_followed_by(&self, word: &str) -> bool {
         self.tokens[self.held.end..]
             .iter()

@@ -7,6 +7,7 @@ use regex_syntax::hir::{Hir, HirKind};
 use super::characters::Characters;
 use super::encoding::{Scheme, scheme};
 use super::pattern::{Pattern, single_characters, unicode};
+use super::steps::MAX_STEPS;
 use crate::sql::Dialect;
 use crate::template::{Check, Step, Transform};
 
@@ -24,9 +25,9 @@ pub enum Texts {
 /// Sets that each hold every value that can come out of the steps. A proof needs only one of them.
 pub fn bounds(steps: &[Step], dialect: Dialect) -> Vec<Texts> {
     const MAX_BOUNDS: usize = 4;
-    const MAX_SIZE: usize = 4096;
+    const MAX_SIZE: usize = 1024;
     let mut bounds = vec![Texts::any()];
-    for step in steps {
+    for step in &steps[steps.len().saturating_sub(MAX_STEPS)..] {
         match step {
             Step::Check(Check::Listed) => {}
             Step::Check(Check::Matches(pattern)) => {

@@ -162,7 +162,10 @@ fn after_sign(sign: char, c: char, dialect: Dialect) -> Option<Mode> {
             last: if dialect == Dialect::Mysql { '!' } else { ' ' },
         },
         ('-' | '#' | '@', '>') | (':', ':' | '=') => Mode::Operator,
-        ('%', 's') | ('@', '@') | ('$', '0'..='9') => Mode::Placeholder,
+        // Variables, which no driver binds.
+        ('@', '@') => Mode::Word,
+        ('@', _) if is_word(c) && dialect == Dialect::Mysql => Mode::Word,
+        ('%', 's') | ('$', '0'..='9') => Mode::Placeholder,
         ('%', '(') => Mode::PercentName,
         ('$', '$') if dialect.has_dollar_quotes() => Mode::Dollar {
             tag: 0,

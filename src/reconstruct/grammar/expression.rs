@@ -12,7 +12,7 @@ const TYPED_LITERALS: [&str; 7] = [
     "JSON",
     "BINARY",
 ];
-const UNITS: [&str; 8] = [
+const UNITS: [&str; 10] = [
     "YEAR",
     "MONTH",
     "WEEK",
@@ -21,6 +21,8 @@ const UNITS: [&str; 8] = [
     "MINUTE",
     "SECOND",
     "MILLISECOND",
+    "MICROSECOND",
+    "QUARTER",
 ];
 const AGGREGATES: [&str; 9] = [
     "COUNT", "SUM", "AVG", "MIN", "MAX", "LOWER", "UPPER", "CONCAT", "EXTRACT",
@@ -36,11 +38,15 @@ impl Parser<'_> {
     }
 
     /// Reads an operator with its right side, and tells whether there was one.
-    fn continuation(&mut self) -> Option<bool> {
+    pub(super) fn continuation(&mut self) -> Option<bool> {
         let Some(token) = self.peek() else {
             return Some(false);
         };
-        if token.kind == Kind::Operator {
+        // PostgreSQL's `?` asks whether JSON has a key.
+        let is_key_test = token.is("?")
+            && self.evidence > 0
+            && self.ahead(1).is_some_and(|next| next.kind == Kind::String);
+        if token.kind == Kind::Operator || is_key_test {
             self.operator()?;
         } else if self.keyword(&["AND", "OR"], 0) {
             // Search engines join bare terms with these words too.
@@ -73,12 +79,16 @@ impl Parser<'_> {
             self.operand()?;
         } else if self.at_hole() {
             // An operator, a sort direction or a whole clause.
+            let is_spaced = !self.is_glued();
+            let follows_name = self.previous().is_some_and(|left| !is_plain_word(left));
             self.next += 1;
             let is_value = |token: &Token<'_>| {
                 matches!(token.kind, Kind::String | Kind::Number | Kind::Placeholder)
             };
             if self.peek().is_some_and(is_value) || self.at(&["("]) {
-                self.weigh_right_side(true);
+                if is_spaced && follows_name && !self.is_glued() {
+                    self.weigh_right_side(true);
+                }
                 self.operand()?;
             }
         } else {
@@ -93,13 +103,18 @@ impl Parser<'_> {
         while self.is_glued() && self.at(&["->", "@", "#", ">", "?"]) && operator.is("<") {
             self.next += 1;
         }
-        let right = self.peek()?;
+        if self.is_glued() && operator.text.ends_with('~') {
+            self.eat(&["*"]);
+        }
+        let Some(right) = self.peek() else {
+            return self.operand();
+        };
         match operator.text {
             "=" | "<" | ">" | "<=" | ">=" | "!=" | "<>" => {
                 self.weigh_right_side(is_spaced && !self.is_glued());
                 self.evidence += u32::from(operator.is("<>"));
             }
-            "->" | "->>" | "#>" | "#>>" | "@>" | "~" | "~*" if right.kind == Kind::String => {
+            "->" | "->>" | "#>" | "#>>" | "@>" | "~" | "?" if right.kind == Kind::String => {
                 self.evidence += if operator.is("->") && is_spaced {
                     1
                 } else {
@@ -109,7 +124,7 @@ impl Parser<'_> {
             "->>" | "@>" => self.evidence += 1,
             "||" => self.evidence += u32::from(right.kind == Kind::String),
             "::" => {
-                const TYPES: [&str; 16] = [
+                const TYPES: [&str; 18] = [
                     "TEXT",
                     "INT",
                     "INTEGER",
@@ -125,10 +140,12 @@ impl Parser<'_> {
                     "JSONB",
                     "UUID",
                     "REGCLASS",
+                    "REGCONFIG",
+                    "TIME",
                     "VECTOR",
                 ];
-                let left = self.tokens.get(self.next - 2);
-                let casts_value = left.is_some_and(|left| left.kind != Kind::Word);
+                let left = self.tokens[..self.next - 1].last();
+                let casts_value = left.is_some_and(|left| !is_plain_word(left));
                 self.evidence += u32::from(right.is_any(&TYPES)) * (1 + u32::from(casts_value));
             }
             "!" | "=>" | "===" | "!==" | ":=" if self.depth < 2 => return None,
@@ -180,7 +197,10 @@ impl Parser<'_> {
 
     fn operand(&mut self) -> Option<()> {
         while self.eat(&["-", "+", "~"]) || self.keyword(&["NOT", "DISTINCT"], 0) {}
-        let token = self.peek()?;
+        let Some(token) = self.peek() else {
+            // Later text can supply it.
+            return (self.evidence > ENOUGH).then_some(());
+        };
         let before_string = self.ahead(1).is_some_and(|next| next.kind == Kind::String);
         if self.eat(&["("]) {
             self.in_brackets()?;
@@ -191,10 +211,12 @@ impl Parser<'_> {
         } else if self.keyword(&["EXISTS"], 1) {
             self.expect("(")?;
             self.in_brackets()?;
-        } else if token.is("INTERVAL") && self.ahead(1).is_some_and(is_amount) {
+        } else if token.is("INTERVAL")
+            && (is_capitals(token) || self.ahead(1).is_some_and(is_amount))
+        {
             self.keyword(&["INTERVAL"], 1);
             self.evidence += u32::from(before_string);
-            self.next += 1;
+            self.nested(Self::operand)?;
             let unit =
                 |token: &Token<'_>| UNITS.contains(&Upper::of(token.text).trim_end_matches('S'));
             if self.peek().is_some_and(unit) {
@@ -257,7 +279,13 @@ impl Parser<'_> {
         } else if is_capitals(name) && name.text.len() > 2 && is_glued {
             self.evidence += 1;
         }
-        self.arguments()?;
+        let (start, depth) = (self.next, self.depth);
+        if self.arguments().is_none() {
+            // Many functions have a syntax of their own.
+            is_sql_function(&upper).then_some(())?;
+            (self.next, self.depth) = (start, depth);
+            self.skip_brackets();
+        }
         while self.at(&["OVER", "FILTER", "WITHIN"]) {
             self.next += 1;
             self.eat(&["GROUP"]);

@@ -31,8 +31,8 @@ pub fn parse(text: &str, is_cut: bool) -> Reading {
 }
 
 /// Whether a changed text still parses, if the original does.
-pub fn is_no_worse(changed: &str, original: &str) -> bool {
-    let parses = |text| parse_as(text, false, Dialect::Postgresql, true) != Reading::Other;
+pub fn is_no_worse(changed: &str, original: &str, dialect: Dialect) -> bool {
+    let parses = |text| parse_as(text, false, dialect, true) != Reading::Other;
     parses(changed) || !parses(original)
 }
 
@@ -67,7 +67,7 @@ fn parse_as(text: &str, is_cut: bool, dialect: Dialect, is_strict: bool) -> Read
     }
 }
 
-/// Each rule gives `None` if the text does not fit it. No rule backtracks.
+/// Each rule gives `None` if the text does not fit it.
 struct Parser<'a> {
     tokens: &'a [Token<'a>],
     next: usize,

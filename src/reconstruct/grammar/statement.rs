@@ -8,9 +8,9 @@ const QUERIES: [&str; 8] = [
 ];
 const DEFINITIONS: [&str; 3] = ["CREATE", "ALTER", "DROP"];
 #[rustfmt::skip]
-const COMMANDS: [&str; 32] = [
+const COMMANDS: [&str; 33] = [
     "ANALYZE", "ATTACH", "BEGIN", "CALL", "COMMENT", "COPY", "DEALLOCATE", "DECLARE", "DESCRIBE",
-    "DETACH", "DO", "EXEC", "EXECUTE", "EXPLAIN", "GRANT", "KILL", "LISTEN", "LOCK", "NOTIFY",
+    "DETACH", "DO", "EXEC", "EXECUTE", "EXPLAIN", "GRANT", "KILL", "LISTEN", "LOAD", "LOCK", "NOTIFY",
     "OPTIMIZE", "PRAGMA", "REFRESH", "REINDEX", "RELEASE", "RENAME", "REVOKE", "ROLLBACK",
     "SAVEPOINT", "SHOW", "TRUNCATE", "USE", "VACUUM",
 ];
@@ -40,10 +40,20 @@ impl Parser<'_> {
             return false;
         };
         // `SET a = 1` is more often a clause, and `replace(a, 'b', 'c')` is a function.
-        let is_setting = first.is("SET") && second.is_any(&["LOCAL", "SESSION", "GLOBAL", "ROLE"]);
+        let is_setting = first.is("SET")
+            && (second.is_any(&[
+                "LOCAL",
+                "SESSION",
+                "GLOBAL",
+                "ROLE",
+                "SCHEMA",
+                "TRANSACTION",
+                "NAMES",
+            ]) || words.next().is_some_and(|third| third.is("TO")));
         let is_keyword =
             first.is_any(&QUERIES) || first.is_any(&DEFINITIONS) || first.is_any(&COMMANDS);
-        let is_name = second.is_any(&["=", "."]) || (second.is("(") && first.is("REPLACE"));
+        let is_name = second.is_any(&["=", "."])
+            || (second.is("(") && first.is_any(&["REPLACE", "TRUNCATE", "PRAGMA"]));
         is_setting || (is_keyword && !is_name)
     }
 
@@ -63,8 +73,13 @@ impl Parser<'_> {
             self.evidence += u32::from(self.tokens.iter().any(|token| token.is("=")));
         }
         let start = self.next;
-        if self.at(&["WHEN"]) {
+        if self.at(&["WHEN", "ELSE"]) {
             self.branches()?;
+        } else if self.at(&[
+            "BETWEEN", "IN", "LIKE", "ILIKE", "IS", "=", "!=", "<>", "<=", ">=",
+        ]) {
+            // The right half of a condition.
+            while self.continuation()? {}
         } else if self.at_hole() && self.ahead(1).is_some_and(|next| next.is_any(&QUERIES)) {
             self.next += 1;
             return self.statements();
@@ -129,7 +144,9 @@ impl Parser<'_> {
         } else {
             self.insert_target()?;
         }
-        let has_source = self.at(&["FROM", "SET", "VALUES"]);
+        let has_source =
+            self.at(&["FROM", "SET", "VALUES"]) || (first.is("INSERT") && self.at_hole());
+        self.evidence += u32::from(has_source && self.at_hole());
         self.clauses()?;
         self.evidence += ENOUGH * u32::from(is_lowercase && has_source);
         Some(())
@@ -143,6 +160,7 @@ impl Parser<'_> {
         if self.keyword(&["TOP"], 1) && self.take()?.is("(") {
             self.skip_brackets();
         }
+        (!self.at(&["one", "any", "something"]) || self.evidence > 0).then_some(())?;
         self.evidence += ENOUGH * u32::from(self.at(&["*"]));
         self.list(|parser| {
             parser.expression()?;
@@ -229,7 +247,11 @@ impl Parser<'_> {
                 self.list(Self::expression)?;
                 self.eat(&["ROW", "ROWS"]);
             } else if self.keyword(&["SET"], 1) {
-                (self.at_hole() || self.ahead(1)?.is_any(&["=", ".", "TO"])).then_some(())?;
+                (self.at_hole()
+                    || self
+                        .ahead(1)
+                        .is_none_or(|next| next.is_any(&["=", ".", "TO"])))
+                .then_some(())?;
                 self.evidence += u32::from(self.evidence > 0 && !self.at_hole());
                 self.list(Self::expression)?;
                 if self.keyword(&["TO"], 1) {
@@ -264,7 +286,8 @@ impl Parser<'_> {
         self.expression()?;
         let compares = |token: &Token<'_>| token.is_any(&["=", "<", ">", "<=", ">=", "!=", "IN"]);
         let is_where = self.tokens[start - 1].is("WHERE");
-        if self.tokens[start..self.next].iter().take(8).any(compares) {
+        let is_appended = start == 1 && self.next == 2 && self.previous().is_some_and(is_hole);
+        if is_appended || self.tokens[start..self.next].iter().take(8).any(compares) {
             self.evidence += 1 + u32::from(is_where);
         }
         Some(())
@@ -324,6 +347,7 @@ impl Parser<'_> {
         } else if let Some(alias) = self.peek().filter(|token| is_name(token)) {
             // With no capitals to go by, a word after a name is more likely English than an alias.
             let is_plausible = self.evidence > 0
+                || is_hole(alias)
                 || alias.kind == Kind::QuotedName
                 || alias.text.len() <= 3
                 || alias.text.contains('_');
@@ -359,8 +383,19 @@ impl Parser<'_> {
             let has_columns = self.previous()?.is_any(&["TABLE", "INDEX"])
                 && rest.iter().take(6).any(|token| token.is("("));
             let has_sign = has_columns || rest.iter().take(8).any(|token| token.is_any(&SIGNS));
-            let is_bare_drop = first.is("DROP") && rest.len() <= 3 && rest.iter().all(is_variable);
-            self.evidence += ENOUGH * u32::from(is_lowercase && (has_sign || is_bare_drop));
+            let is_stored = self
+                .previous()?
+                .is_any(&["TABLE", "VIEW", "INDEX", "SCHEMA", "DATABASE"]);
+            let is_terse = is_stored
+                && rest
+                    .iter()
+                    .all(|token| is_variable(token) || token.is("AS"));
+            let has_keyword = rest
+                .iter()
+                .take(8)
+                .any(|token| token.is_any(&["ON", "AS"]) && is_capitals(token));
+            self.evidence += u32::from(has_keyword);
+            self.evidence += ENOUGH * u32::from(is_lowercase && (has_sign || is_terse));
         } else if first.is("EXPLAIN") {
             while self.eat(&["ANALYZE", "QUERY", "PLAN", "VERBOSE"]) {}
             self.evidence += ENOUGH * u32::from(is_capitals(first));
@@ -410,7 +445,12 @@ impl Parser<'_> {
                 0
             };
             let ends_sentence = token.is_any(&[".", ":", "!"]) && !self.is_glued();
-            if token.is_any(&ENGLISH) || ends_sentence || (is_capitals_style && lowercase_run > 3) {
+            let starts_path = token.is("/") && self.is_glued() && self.evidence <= ENOUGH;
+            if token.is_any(&ENGLISH)
+                || ends_sentence
+                || starts_path
+                || (is_capitals_style && lowercase_run > 3)
+            {
                 return None;
             }
         }
