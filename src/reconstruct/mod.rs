@@ -17,6 +17,7 @@ mod proof;
 mod reading;
 mod scene;
 mod sites;
+mod stand;
 mod steps;
 mod surroundings;
 mod texts;

@@ -11,8 +11,7 @@ pub struct Position {
     pub clause: Clause,
     /// Whether the text is the dollar-quoted body of a function or a `DO` block.
     pub in_body: bool,
-    /// Whether the next name is that of something new.
-    pub creates: bool,
+    pub verb: Verb,
     /// The clauses around the open brackets, from the inside out.
     outer: [Clause; 6],
     previous: Previous,
@@ -45,6 +44,14 @@ pub enum Clause {
     /// Between `EXPLAIN` and its statement.
     Explain,
     Utility,
+}
+
+/// The kind of a statement that is not a query.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Verb {
+    Create,
+    Drop,
+    Other,
 }
 
 impl Clause {
@@ -87,7 +94,7 @@ impl Position {
             word: None,
             in_json_path: false,
             in_range: false,
-            creates: false,
+            verb: Verb::Other,
         }
     }
 
@@ -258,6 +265,7 @@ impl Position {
             }
             ";" => {
                 self.clause = Clause::Utility;
+                self.verb = Verb::Other;
                 Previous::Start
             }
             "," => Previous::Opening,
@@ -291,21 +299,27 @@ impl Position {
         let is_utility = self.clause == Clause::Utility;
         self.clause = match word {
             "SELECT" | "RETURNING" => Clause::Select,
+            "FROM" if is_utility && !at_start => Clause::Utility,
+            "DELETE" if at_start || self.in_body => Clause::From,
             "FROM" | "JOIN" if !self.clause.is_arguments() => Clause::From,
-            "UPDATE" if at_start => Clause::From,
+            "UPDATE" if at_start || self.in_body => Clause::From,
             "INTO" => Clause::Into,
-            "ON" if is_utility => {
-                self.creates = false;
-                Clause::Utility
-            }
+            "ON" if is_utility => Clause::Utility,
             "WHERE" | "PREWHERE" | "HAVING" | "QUALIFY" | "ON" => Clause::Condition,
             "GROUP" if !is_utility => Clause::Group,
             "ORDER" => Clause::Order,
             "LIMIT" | "OFFSET" | "FETCH" => Clause::Limit,
             "VALUES" => Clause::Values,
             "SET" if !is_utility => Clause::Set,
-            "CREATE" | "ALTER" | "DROP" | "PRAGMA" | "GRANT" | "REVOKE" if at_start => {
-                self.creates = word == "CREATE";
+            "CREATE" | "PREPARE" | "ALTER" | "DROP" | "TRUNCATE" | "PRAGMA" | "GRANT"
+            | "REVOKE" | "SHOW" | "ATTACH"
+                if at_start =>
+            {
+                self.verb = match word {
+                    "CREATE" | "PREPARE" => Verb::Create,
+                    "DROP" | "TRUNCATE" => Verb::Drop,
+                    _ => Verb::Other,
+                };
                 Clause::Utility
             }
             "UNION" | "INTERSECT" | "EXCEPT" => return Some(Previous::Start),
@@ -323,7 +337,7 @@ impl Position {
             }
             "COPY" if at_start => Clause::From,
             "EXISTS" if !is_utility => return Some(Previous::Start),
-            "AS" if is_utility => return Some(Previous::Start),
+            "AS" if is_utility && self.verb == Verb::Create => return Some(Previous::Start),
             "AS" | "COLLATE" => return Some(Previous::Naming),
             "EXEC" | "EXECUTE" | "IMMEDIATE" | "SP_EXECUTESQL" if is_utility || self.in_body => {
                 return Some(Previous::Execute);

@@ -6,7 +6,8 @@
 
 use super::Context;
 use super::position::Clause;
-use super::scene::{OTHER_COLUMN, Scene};
+use super::scene::Scene;
+use super::stand::OTHER_COLUMN;
 use super::surroundings::{Style, Surroundings};
 use crate::sql::{Dialect, Kind, Mode};
 
@@ -99,12 +100,13 @@ impl Writer<'_> {
     fn in_place(&self) -> Vec<String> {
         let (scene, honest) = (self.scene, self.honest);
         let (secret, number) = (self.sub_query(), self.number());
-        let is_whole_token = self.around.qualified_name() == scene.core();
+        let is_whole_token = self.around.is_operand();
         let item = self.around.item();
         let (before, after) = self.around.sides(&item);
         match (scene.role, self.around.clause()) {
             (Context::Limit, _) if self.dialect == Dialect::Mysql => self.mysql_limit(),
             (Context::Limit, _) => vec![format!("{honest} + (SELECT 1)"), format!("{honest}+1")],
+            (Context::Values, _) if honest == "(1)" => vec![format!("({number})")],
             (role, _) if role.is_bare_value() && is_whole_token => {
                 vec![
                     number.clone(),
@@ -146,6 +148,9 @@ impl Writer<'_> {
                     .collect()
             }
             (Context::Condition, _) => vec![format!("{honest} OR 1=1"), secret],
+            (_, Clause::Expression) if self.around.has_alias(&item) => {
+                vec![format!("{honest}{after}, {secret}, {before}{honest}")]
+            }
             (_, Clause::Expression) => {
                 let echo = self.concatenated_item();
                 is_whole_token
@@ -408,7 +413,17 @@ impl Writer<'_> {
             return Vec::new();
         }
         let start = self.up_to(self.around.statement_end());
-        Vec::from_iter(self.hiding(&format!("{start}; SELECT {}", self.version())))
+        let mut probes =
+            Vec::from_iter(self.hiding(&format!("{start}; SELECT {}", self.version())));
+        if self.around.is_new_table() {
+            let (before, after) = self.around.sides(&(0..self.around.token().end));
+            probes.push(format!(
+                "probe{after} AS SELECT {}; {before}{}",
+                self.version(),
+                self.honest
+            ));
+        }
+        probes
     }
 
     /// What remains where a driver runs one statement a call: options of the sender's own.

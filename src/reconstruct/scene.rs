@@ -3,18 +3,13 @@
 use std::ops::Range;
 
 use super::grammar::{HOLE, parse};
-use super::position::{Clause, Position, refine};
+use super::position::Clause;
+use super::stand::{Stand, known_column, stands};
 use super::steps::{apply, disguise, honest_value};
 use super::way::{Parts, Piece, Preference, Way};
 use super::{Context, Exposure, Reading};
-use crate::sql::{Dialect, Kind, Lexer, Mode, Token, Upper, is_reserved, tokens};
+use crate::sql::{Dialect, Mode};
 use crate::template::{Extent, Query, Step};
-
-/// Stand-ins for names that exist in the database, which the source does not show.
-const SOME_TABLE: &str = "users";
-const SOME_COLUMN: &str = "id";
-/// For a statement that may name the other already.
-pub const OTHER_COLUMN: &str = "role";
 
 pub struct Scene<'a> {
     pub query: &'a Query,
@@ -99,13 +94,23 @@ impl<'a> Scene<'a> {
         const MAX_REPEATS: usize = 64;
         let dialect = exposure.dialect;
         let stands = stands(way, query.extent, dialect);
-        let is_target = |stand: &&Stand| stand.hole == hole && stand.context == exposure.context;
+        let is_target =
+            |stand: &&Stand<'_>| stand.hole == hole && stand.context == exposure.context;
         let target = stands.iter().find(is_target).filter(|_| !way.is_cut)?;
         let marked = way.marked(HOLE);
-        let column = known_column(&tokens(&marked, dialect));
-        let fill = |stand: &Stand| {
+        let column = known_column(&marked, dialect);
+        let fill = |stand: &Stand<'_>| {
             let steps = query.holes[stand.hole].as_slice();
-            let usual = usual_value(stand, column, !steps.is_empty());
+            let mut usual = stand.usual_value(column);
+            if stand.hole != hole && stand.is_suffix() {
+                usual.clear();
+            } else if usual.is_empty()
+                && stand.position.clause == Clause::Condition
+                && !steps.is_empty()
+            {
+                // Checks seldom let an empty value through.
+                usual = format!("AND {column} = 1");
+            }
             let honest = honest_value(steps, &usual, stand.context, dialect)?;
             let output = apply(steps, &disguise(steps, &honest), dialect)?;
             Some((honest, output))
@@ -130,7 +135,7 @@ impl<'a> Scene<'a> {
                 text.push_str(&output);
             } else {
                 let other = filled.entry(stand.hole).or_insert_with(|| {
-                    fill(stand).map_or_else(|| usual_value(stand, column, true), |(_, text)| text)
+                    fill(stand).map_or_else(|| stand.usual_value(column), |(_, text)| text)
                 });
                 text.push_str(other);
             }
@@ -159,102 +164,4 @@ impl<'a> Scene<'a> {
             in_body: position.in_body,
         })
     }
-}
-
-/// A hole on one way through a template.
-struct Stand {
-    hole: usize,
-    position: Position,
-    context: Context,
-    role: Context,
-    /// Whether an operand follows with no operator before it.
-    precedes_operand: bool,
-    /// Whether no `=` follows, so that in `SET` the hole is a whole assignment.
-    is_whole_item: bool,
-}
-
-fn stands(way: &Way<'_>, extent: Extent, dialect: Dialect) -> Vec<Stand> {
-    let mut position = Position::start(extent);
-    let mut stands = Vec::new();
-    for (index, piece) in way.pieces.iter().enumerate() {
-        match *piece {
-            Piece::Text(text) => position.read(text, dialect),
-            Piece::Hole(hole) => {
-                let next = next_token(&way.pieces[index + 1..], dialect);
-                let is_operand = |token: &Token<'_>| match token.kind {
-                    Kind::Word => !is_reserved(&Upper::of(token.text)) && token.text != HOLE,
-                    kind => matches!(kind, Kind::Number | Kind::String | Kind::Placeholder),
-                };
-                let refined = |context| refine(context, position.clause, next.as_ref());
-                stands.push(Stand {
-                    hole,
-                    position,
-                    context: refined(position.context(dialect)),
-                    role: refined(position.role()),
-                    precedes_operand: next.as_ref().is_some_and(is_operand),
-                    is_whole_item: next.is_none_or(|next| !next.is("=")),
-                });
-                position.read_hole(dialect);
-            }
-        }
-    }
-    stands
-}
-
-fn next_token<'a>(pieces: &[Piece<'a>], dialect: Dialect) -> Option<Token<'a>> {
-    pieces.iter().find_map(|piece| {
-        let text = match piece {
-            Piece::Text(text) => text,
-            Piece::Hole(_) => HOLE,
-        };
-        Lexer::new(text, dialect).find(|token| !matches!(token.kind, Kind::Space | Kind::Comment))
-    })
-}
-
-/// What the code's author expects in a hole.
-fn usual_value(stand: &Stand, column: &str, is_needed: bool) -> String {
-    let clause = stand.position.clause;
-    let role = match stand.context {
-        Context::QuotedName if matches!(stand.role, Context::Table | Context::Utility) => {
-            stand.role
-        }
-        Context::QuotedName => Context::Name,
-        context => context,
-    };
-    match role {
-        _ if stand.position.is_in_word() && role != Context::Direction => "x",
-        Context::Value | Context::InList | Context::Values | Context::Limit | Context::Set => "1",
-        Context::Name if clause == Clause::Set && stand.is_whole_item => {
-            return format!("{column} = 1");
-        }
-        Context::Name if clause == Clause::Columns => OTHER_COLUMN,
-        Context::Name | Context::OrderBy => column,
-        Context::Utility if stand.position.creates => "x",
-        Context::Table | Context::Utility => SOME_TABLE,
-        Context::Direction => "ASC",
-        Context::Condition => return format!("{column} = 1"),
-        Context::Clause if stand.precedes_operand => "=",
-        Context::Clause if is_needed && clause == Clause::Condition => {
-            return format!("AND {column} = 1");
-        }
-        Context::Clause => "",
-        Context::Statement if clause == Clause::Expression => column,
-        Context::Statement => "SELECT 1",
-        _ => "x",
-    }
-    .to_owned()
-}
-
-/// A column that the query itself names, and which therefore exists.
-fn known_column<'a>(tokens: &[Token<'a>]) -> &'a str {
-    let is_column = |window: &&[Token<'a>]| {
-        let (before, name, after) = (&window[0], &window[1], &window[2]);
-        before.is_any(&["SELECT", "WHERE", "SET"])
-            && name.kind == Kind::Word
-            && !name.text.contains(HOLE)
-            && !is_reserved(&Upper::of(name.text))
-            && after.is_any(&[",", "FROM", "="])
-    };
-    let found = tokens.windows(3).find(is_column);
-    found.map_or(SOME_COLUMN, |window| window[1].text)
 }

@@ -153,8 +153,10 @@ impl<'a> Surroundings<'a> {
                 || token.is_any(&[",", "NOT"]) && self.is_leading(index)
         };
         let unit = self.unit(self.condition_depth(), is_edge);
-        let compares =
-            |token: &Token<'_>| token.is_any(&COMPARISONS) || token.is_any(&["IN", "IS"]);
+        let compares = |token: &Token<'_>| {
+            token.is_any(&COMPARISONS)
+                || token.is_any(&["IN", "IS", "~", "!~", "@>", "RLIKE", "MATCH"])
+        };
         let is_condition = match self.clause {
             Clause::Condition => true,
             Clause::Expression => self.tokens[unit.clone()].iter().any(compares),
@@ -290,21 +292,48 @@ impl<'a> Surroundings<'a> {
             Some(&self.tokens[index]).filter(|token| token.end() <= end)
         };
         if let Some(values) = top("VALUES") {
-            let row = self.copy(values.end()..end, false);
-            let row = row.trim().strip_prefix('(')?.strip_suffix(')')?;
-            let head = self.copy(from..values.start, false);
-            let no_table = self.scene.dialect.no_table();
-            return (!row.contains("),"))
-                .then(|| format!("{head} SELECT {row}{no_table} WHERE 1=0"));
+            let is_top = |index: &usize| {
+                self.depths[*index] == 0 && self.tokens[*index].start > values.start
+            };
+            let mut rest = (self.held.end..self.tokens.len())
+                .filter(is_top)
+                .map(|index| &self.tokens[index]);
+            let (open, close) = (rest.next()?, rest.next()?);
+            (open.is("(") && close.end() <= end && rest.next().is_none_or(|next| !next.is(",")))
+                .then_some(())?;
+            return Some(format!(
+                "{} SELECT {}{} WHERE 1=0{}",
+                self.copy(from..values.start, false).trim_end(),
+                self.copy(open.end()..close.start, false).trim(),
+                self.scene.dialect.no_table(),
+                self.copy(close.end()..end, false),
+            ));
         }
         match top("WHERE") {
             Some(word) => {
-                let condition =
-                    self.copy(word.end()..top("RETURNING").map_or(end, |t| t.start), false);
+                let later = ["GROUP", "ORDER", "LIMIT", "RETURNING", "ON"]
+                    .into_iter()
+                    .filter_map(top);
+                let starts = later
+                    .map(|token| token.start)
+                    .filter(|start| *start > word.start);
+                let stop = starts.min().unwrap_or(end);
+                let condition = self.copy(word.end()..stop, false);
                 let head = self.copy(from..word.end(), false);
-                Some(format!("{head} 1=0 AND ({})", condition.trim()))
+                let tail = self.copy(stop..end, false);
+                Some(
+                    format!("{head} 1=0 AND ({}) {tail}", condition.trim())
+                        .trim_end()
+                        .to_owned(),
+                )
             }
-            None if self.clause == Clause::Into => None,
+            None if self.clause == Clause::Into && top("FROM").is_none() => None,
+            None if ["GROUP", "ORDER", "LIMIT", "RETURNING", "ON"]
+                .into_iter()
+                .any(|word| top(word).is_some()) =>
+            {
+                None
+            }
             None => Some(format!(
                 "{} WHERE 1=0",
                 self.copy(from..end.max(from), false)
@@ -402,27 +431,56 @@ impl<'a> Surroundings<'a> {
     /// An option that the sender can add after the value in a statement that is not a query.
     pub fn utility_option(&self, version: &str) -> Option<String> {
         let (verb, object) = (self.tokens.first()?, self.tokens.get(1)?);
-        let is_first_name = self.depth_before(self.held.start) == 0
-            && self.tokens[..self.held.start].iter().all(|token| {
-                token.is_any(&[
-                    "CREATE",
-                    "TEMP",
-                    "TEMPORARY",
-                    "TABLE",
-                    "VIEW",
-                    "IF",
-                    "NOT",
-                    "EXISTS",
-                ])
-            });
-        if verb.is("CREATE") && is_first_name && !self.held.contains(&1) {
+        let ends_mysql = self.scene.dialect == Dialect::Mysql && self.held.end == self.tokens.len();
+        if self.is_new_table() {
             Some(format!(" AS SELECT {version} AS probe"))
-        } else if object.is("USER") && self.scene.dialect == Dialect::Mysql {
-            let is_last = self.held.end == self.tokens.len();
-            is_last.then(|| " ACCOUNT LOCK".to_owned())
+        } else if ends_mysql && object.is("USER") && !verb.is("DROP") {
+            Some(" ACCOUNT LOCK".to_owned())
+        } else if ends_mysql
+            && verb.is("SHOW")
+            && (self.is_preceded_by("FROM") || self.is_preceded_by("IN"))
+        {
+            Some(format!(" WHERE (SELECT length({version}))<0"))
         } else {
             None
         }
+    }
+
+    /// Whether the value names the table that the statement creates.
+    pub fn is_new_table(&self) -> bool {
+        const WORDS: [&str; 7] = [
+            "CREATE",
+            "TEMP",
+            "TEMPORARY",
+            "TABLE",
+            "IF",
+            "NOT",
+            "EXISTS",
+        ];
+        let before = &self.tokens[..self.held.start];
+        before.first().is_some_and(|token| token.is("CREATE"))
+            && before
+                .last()
+                .is_some_and(|token| token.is_any(&["TABLE", "EXISTS"]))
+            && before.iter().all(|token| token.is_any(&WORDS))
+    }
+
+    /// Whether any expression could take the value's place.
+    pub fn is_operand(&self) -> bool {
+        let is_field = self.is_before("FROM") && self.depth_before(self.held.start) > self.depth;
+        self.qualified_name() == self.scene.core()
+            && !["AS", "::", "COLLATE"]
+                .iter()
+                .any(|word| self.is_preceded_by(word))
+            && !self.is_before("(")
+            && !is_field
+    }
+
+    pub fn has_alias(&self, item: &Range<usize>) -> bool {
+        let mut tokens = self.tokens.iter().zip(&self.depths);
+        tokens.any(|(token, depth)| {
+            *depth == self.depth && item.contains(&token.start) && token.is("AS")
+        })
     }
 
     pub fn statement_end(&self) -> usize {

@@ -48,6 +48,12 @@ pub fn verdicts(query: &Query) -> Vec<Option<Exposure>> {
     if surveys.iter().any(|survey| survey.closes) {
         surveys.retain(|survey| survey.closes);
     }
+    // Where dialects agree on a verdict, the first one is used for the witness.
+    if surveys.len() > 1
+        && let Some(likely) = parts.literals().take(64).find_map(Dialect::hinted_by)
+    {
+        surveys.sort_by_key(|survey| survey.dialect != likely);
+    }
     let mut prover = Prover::default();
     (0..query.holes.len())
         .map(|hole| prover.verdict(query, hole, &surveys))

@@ -77,6 +77,13 @@ impl<'a> Parts<'a> {
         self.parts.len() - 1
     }
 
+    pub fn literals(&self) -> impl Iterator<Item = &'a str> {
+        self.parts.iter().filter_map(|part| match part.template {
+            Template::Literal(text) => Some(&**text),
+            _ => None,
+        })
+    }
+
     pub fn way(&self, preference: Preference) -> Way<'a> {
         self.write(&FxHashMap::default(), preference)
     }
@@ -217,12 +224,15 @@ fn children(template: &Template) -> impl DoubleEndedIterator<Item = &Template> {
 impl Way<'_> {
     /// The text, with the same mark in every hole.
     pub fn marked(&self, mark: &str) -> String {
-        self.pieces
-            .iter()
-            .map(|piece| match piece {
-                Piece::Text(text) => text,
-                Piece::Hole(_) => mark,
-            })
-            .collect()
+        self.pieces.iter().map(|piece| piece.marked(mark)).collect()
+    }
+}
+
+impl<'a> Piece<'a> {
+    pub fn marked(&self, mark: &'a str) -> &'a str {
+        match self {
+            Self::Text(text) => text,
+            Self::Hole(_) => mark,
+        }
     }
 }

@@ -40,6 +40,25 @@ impl Dialect {
         }
     }
 
+    /// The dialect that a piece of SQL seems to be written in. This is no evidence for a proof.
+    pub(crate) fn hinted_by(text: &str) -> Option<Self> {
+        const HINTS: [(&str, Dialect); 9] = [
+            ("PRAGMA ", Dialect::Sqlite),
+            ("ATTACH ", Dialect::Sqlite),
+            ("sqlite_", Dialect::Sqlite),
+            ("json_extract(", Dialect::Sqlite),
+            ("`", Dialect::Mysql),
+            ("JSON_EXTRACT(", Dialect::Mysql),
+            ("::", Dialect::Postgresql),
+            ("ILIKE", Dialect::Postgresql),
+            ("?", Dialect::Sqlite),
+        ];
+        HINTS
+            .into_iter()
+            .find(|(hint, _)| text.contains(hint))
+            .map(|(_, dialect)| dialect)
+    }
+
     /// Whether a backslash escapes the next character in text that `quote` closes.
     pub(crate) fn reads_backslashes(self, quote: char) -> bool {
         match self {

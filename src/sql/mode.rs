@@ -144,11 +144,15 @@ impl Mode {
     }
 
     fn opens_bracketed_name(self, dialect: Dialect) -> bool {
-        match dialect {
-            Dialect::Sqlite | Dialect::SqlServer => true,
-            _ if dialect.has_list_literals() => false,
-            _ => matches!(self, Self::Space | Self::Sign('.' | '(' | ',')),
-        }
+        // After a name or a bracket, it is a subscript.
+        !dialect.has_list_literals()
+            && matches!(
+                self,
+                Self::Space
+                    | Self::Operator
+                    | Self::CommentEnd
+                    | Self::Sign('.' | '(' | ',' | '+' | '-' | '*' | '/')
+            )
     }
 }
 

@@ -95,6 +95,13 @@ pub fn statements(dialect: Dialect) -> Vec<Statement> {
         (ALL, "users", "SELECT t.name FROM {} t JOIN orders o ON o.buyer = t.id"),
         (ALL, "users", "UPDATE {} SET role = 'owner' WHERE id = 1"),
         (ALL, "name", "INSERT INTO users (id, {}) VALUES (9, 'y')"),
+        (ALL, "orders", "INSERT INTO {} (id) SELECT id FROM logs_x"),
+        (ALL, "users", "INSERT INTO {} (id, role) VALUES (9, ?) RETURNING id"),
+        (ALL, "fresh", "CREATE TABLE {} (\n  id INTEGER\n)"),
+        (ALL, "label", "SELECT id AS {} FROM users"),
+        (ALL, "min", "SELECT {}(id) FROM users"),
+        (&[Sqlite, Postgresql], "TEXT", "SELECT CAST(id AS {}) FROM users"),
+        (&[Mysql], "users", "SHOW COLUMNS FROM {}"),
         (ALL, "SELECT 1", "{}"),
         (ALL, "SELECT 1", "SELECT * FROM ({}) AS q"),
     ];

@@ -105,8 +105,7 @@ fn refutation(witness: &Witness, attack: &Outcome, honest: &Outcome) -> Option<S
         error.clone()
     } else if attack.effect == honest.effect {
         "same effect".to_owned()
-    } else if attack.structure == honest.structure && !witness.query.starts_with("DO") {
-        // A block's body is a string to the statement around it, so only its effect shows.
+    } else if honest.structure.is_some() && attack.structure == honest.structure {
         "same structure".to_owned()
     } else if attack.rows < honest.rows.min(Some(8)) {
         "rows were lost".to_owned()
@@ -159,7 +158,9 @@ fn breach(
         let is_changed = match outcome.error {
             // A NUL ends the text for some drivers. Between quotes, the whole statement is refused.
             Some(_) => outcome.is_syntax_error && !sent.contains('\0'),
-            None => ![&honest.structure, &unknown.structure].contains(&&outcome.structure),
+            None => ![honest, &unknown].iter().any(|usual| {
+                usual.structure == outcome.structure && usual.status == outcome.status
+            }),
         };
         (is_changed && !is_other_word).then(|| format!("{input:?} gives {outcome:?}"))
     })
@@ -307,6 +308,8 @@ struct Outcome {
     is_syntax_error: bool,
     /// The database's own account of the statement, without its constants.
     structure: Option<String>,
+    /// Where PostgreSQL gives no such account, the kind of the last statement that it ran.
+    status: Option<String>,
     effect: Option<String>,
     /// How many rows the tables hold afterwards.
     rows: Option<usize>,

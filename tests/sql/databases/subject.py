@@ -82,7 +82,8 @@ class Postgresql(Database):
     def structure(self, text, values):
         """The server's hash of the parse tree, which leaves constants out."""
         if not re.match("(?i)select|insert|update|delete", text):
-            return self.status
+            self.outcome["status"] = self.status
+            return None
         plan = self.query("EXPLAIN (VERBOSE, FORMAT JSON) " + text, *values)
         with contextlib.suppress(TypeError, KeyError, IndexError):
             return str(plan[0][0][0]["Query Identifier"])
