@@ -313,7 +313,10 @@ impl Writer<'_> {
         }
         if let Some((head, is_grouped)) = self.around.select_head(&name) {
             let (before, after) = self.around.sides(&head);
-            let filter = if is_grouped { "" } else { " WHERE 1=1" };
+            let filter = match is_grouped {
+                true => String::new(),
+                false => format!(" WHERE {}>0", self.number()),
+            };
             probes.push(format!(
                 "{honest}{after}{filter} UNION ALL {before}{honest}"
             ));

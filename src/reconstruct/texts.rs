@@ -184,7 +184,8 @@ impl Texts {
                 self.pattern_replaced(&Pattern::of(pattern), to)
             }
             Transform::Characters(table) => self.substituted(table),
-            Transform::Lowercase | Transform::Uppercase => self.in_either_case(),
+            Transform::Lowercase => self.recased(str::to_lowercase),
+            Transform::Uppercase => self.recased(str::to_uppercase),
             Transform::Trim { characters, .. } => {
                 let trimmed: Characters = match characters {
                     Some(characters) => characters.chars().collect(),
@@ -266,13 +267,16 @@ impl Texts {
         })
     }
 
-    /// Letters mean nothing to an escape, so it is enough to keep both cases of each.
-    fn in_either_case(&self) -> Self {
+    fn recased(&self, recase: fn(&str) -> String) -> Self {
+        // Their other cases are in ASCII.
+        const WIDE: &str = "ßıſ\u{212a}ﬀﬂﬆǰẖẘẙẚŉ";
         self.map_leaves(&|leaf| match leaf {
             Self::One(set) => {
-                let both = |c: char| [c.to_ascii_lowercase(), c.to_ascii_uppercase()];
-                Self::One(set.examples().flat_map(both).collect())
+                let wide = if set.holds('é') { WIDE } else { "" };
+                let examples: String = set.examples().chain(wide.chars()).collect();
+                Self::One(recase(&examples).chars().collect())
             }
+            Self::Literal(text) => Self::Literal(recase(text)),
             _ => leaf.clone(),
         })
     }
