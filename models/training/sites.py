@@ -6,7 +6,7 @@ from typing import Literal
 
 TOKEN = re.compile(
     r"""(?P<comment>--[^\n]*|/\*.*?\*/|\#\ [^\n]*)
-      | (?P<quoted>'(?:\\'(?= ?\w)|[^']|'')*'|"[^"]*"|`[^`]*`)
+      | (?P<quoted>'(?:\\'(?=\ ?\w)|[^']|'')*'|"[^"]*"|`[^`]*`)
       | (?P<placeholder>\?|%s|%\(\w+\)s|\$\d+|(?<![:\w]):\w+)
       | (?P<number>\d+(?:\.\d+)?\b)
       | (?P<word>[\w.@]+)
