@@ -1,0 +1,114 @@
+//! Turns source text into the language-neutral [`form`]. Only this module knows tree-sitter.
+//!
+//! A file is first cut into an outline of items by a cheap scanner. An item is parsed and lowered
+//! when the analysis asks for it.
+
+pub mod form;
+pub mod outline;
+mod python;
+mod rust;
+pub mod tree;
+
+use form::Definition;
+use outline::Item;
+use tree::{Node, Tree};
+
+use crate::language::Language;
+
+/// How deeply code may nest. What lies deeper is reported, not analysed.
+pub const MAX_NESTING: usize = 1000;
+
+/// All that the analysis needs from one language.
+pub trait Frontend: Sync {
+    fn grammar(&self) -> &'static tree::Grammar;
+
+    /// Cuts a file into items without parsing it. Gives up on text that it cannot be sure of.
+    fn scan(&self, text: &str) -> Option<Vec<Item>>;
+
+    /// The same items as [`Frontend::scan`] gives, from a parsed file, each with its nodes.
+    fn outline<'t>(&self, root: Node<'t>) -> Vec<(Item, Vec<Node<'t>>)>;
+
+    /// What closes the header of a class or module, so that it parses without its body.
+    fn empty_body(&self) -> &'static str;
+
+    /// Lowers one item from its top nodes. `files` reads a file that the code includes.
+    fn lower(&self, nodes: &[Node<'_>], files: Includes<'_>) -> Definition;
+
+    /// Rewrites a regular expression, and the source text of its flags, for the `regex` crate.
+    fn pattern(&self, source: &str, flags: &str) -> String;
+
+    /// Rewrites the replacement of a regular expression's matches for the `regex` crate.
+    fn replacement(&self, source: &str) -> String;
+
+    fn conventions(&self) -> &'static Conventions;
+}
+
+/// Reads a file by its path from the including file's folder.
+pub type Includes<'a> = &'a dyn Fn(&str) -> Option<String>;
+
+/// The names and habits by which a language ties its definitions together.
+pub struct Conventions {
+    /// The method that calling a class runs.
+    pub constructor: Option<&'static str>,
+    /// The method that runs after a generated constructor.
+    pub after_constructor: Option<&'static str>,
+    /// The methods that give an object's text, in order of preference.
+    pub display: &'static [&'static str],
+    /// The method that calling an object runs.
+    pub call: Option<&'static str>,
+    /// At most eight words that come just before the name in a definition.
+    pub defining_words: &'static [&'static str],
+    /// Words that start an import.
+    pub importing_words: [&'static str; 2],
+    /// The stems of files that stand for their folder.
+    pub folder_modules: &'static [&'static str],
+    /// Whether modules hang from a crate's root and declare their own visibility.
+    pub has_crates: bool,
+    /// Whether an object can change through another name, and a closure sees later assignments.
+    pub shares_objects: bool,
+}
+
+pub fn frontend(language: Language) -> &'static dyn Frontend {
+    match language {
+        Language::Python => &python::Python,
+        Language::Rust => &rust::Rust,
+    }
+}
+
+/// Parses and lowers one item that the scanner found.
+pub fn lower_item(language: Language, text: &str, item: &Item, files: Includes<'_>) -> Definition {
+    let frontend = frontend(language);
+    let tree = match item.body_start {
+        Some(end) => {
+            let header = &text[item.span.start as usize..end as usize];
+            let closed = format!("{header}{}", frontend.empty_body());
+            Tree::parse(frontend.grammar(), closed, item.span.start)
+        }
+        None => Tree::parse(frontend.grammar(), item.span.text(text), item.span.start),
+    };
+    let nodes: Vec<_> = tree.root().top_nodes();
+    let mut definition = frontend.lower(&nodes, files);
+    definition.errors = tree.errors().to_vec();
+    definition
+}
+
+/// Parses a whole file, and lowers all its items.
+pub fn lower_file(language: Language, text: &str, files: Includes<'_>) -> Vec<(Item, Definition)> {
+    let frontend = frontend(language);
+    let tree = Tree::parse(frontend.grammar(), text, 0);
+    let errors = tree.errors();
+    let lower = |(item, nodes): (Item, Vec<Node<'_>>)| {
+        let mut definition = frontend.lower(&nodes, files);
+        let first = errors.partition_point(|error| error.end < item.span.start);
+        let inside = errors[first..]
+            .iter()
+            .take_while(|error| error.start <= item.span.end);
+        definition.errors = inside.copied().collect();
+        (item, definition)
+    };
+    frontend
+        .outline(tree.root())
+        .into_iter()
+        .map(lower)
+        .collect()
+}

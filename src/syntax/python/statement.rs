@@ -1,0 +1,558 @@
+//! Lowers Python's definitions and statements.
+
+use super::annotation::{annotation, constraint};
+use super::expression::operator;
+use super::{Lowering, dotted, undecorated};
+use crate::syntax::MAX_NESTING;
+use crate::syntax::form::{
+    Anchor, Arm, Binding, Decorator, Definition, Expr, Function, Kind, Name, Parameter,
+    ParameterKind, Path, Pattern, Role, Span, Type,
+};
+use crate::syntax::tree::Node;
+
+impl Lowering {
+    pub(super) fn item(mut self, nodes: &[Node<'_>]) -> Definition {
+        let Some((&first, &last)) = nodes.first().zip(nodes.last()) else {
+            return self.definition;
+        };
+        let inner = undecorated(first);
+        let name = inner.field_text("name");
+        self.definition.header.public = !name.starts_with('_') || name.ends_with("__");
+        self.definition.header.decorators = decorators(first);
+        match inner.kind() {
+            "class_definition" => self.class_header(inner),
+            "function_definition" => {
+                // After a syntax error, the rest of the body can land beside the function.
+                let function = self.function(first, &nodes[1..]);
+                self.definition.body =
+                    Some(Expr::new(Kind::Function(function.into()), inner.span()));
+            }
+            _ => {
+                let statements = nodes.iter().map(|&node| self.expression(node)).collect();
+                self.definition.body = Some(Expr::new(
+                    Kind::Sequence(statements),
+                    first.span().to(last.span()),
+                ));
+            }
+        }
+        self.definition
+    }
+
+    fn class_header(&mut self, class: Node<'_>) {
+        let header = &mut self.definition.header;
+        let bases = class
+            .field("superclasses")
+            .into_iter()
+            .flat_map(Node::children);
+        for base in bases.filter(|base| base.kind() != "keyword_argument") {
+            let path = Path::in_scope(dotted(base.field("value").unwrap_or(base)));
+            let name = path.name();
+            header.enumeration |= name.ends_with("Enum")
+                || name.ends_with("Choices")
+                || matches!(name, "Flag" | "IntFlag");
+            header.interface |= name == "Protocol";
+            header.deserialized |= matches!(
+                name,
+                "BaseModel" | "Struct" | "SQLModel" | "Schema" | "TypedDict"
+            );
+            header.bases.push(Type::Named(path, None));
+        }
+    }
+
+    fn function(&mut self, outer: Node<'_>, strays: &[Node<'_>]) -> Function {
+        let node = undecorated(outer);
+        let decorators = decorators(outer);
+        let has = |names: &[&str]| {
+            decorators
+                .iter()
+                .any(|decorator| names.contains(&decorator.name()))
+        };
+        let role = if has(&["staticmethod"]) {
+            Role::Static
+        } else if has(&["classmethod"]) {
+            Role::ClassMethod
+        } else if has(&[
+            "property",
+            "cached_property",
+            "lazy_property",
+            "classproperty",
+        ]) {
+            Role::Property
+        } else {
+            Role::Method
+        };
+        let mut returns = annotation(node.field("return_type"));
+        if has(&["contextmanager", "asynccontextmanager"])
+            && let Type::List(yielded) = returns
+        {
+            returns = *yielded;
+        }
+        self.record_header(node);
+        let parameters = self.parameters(node);
+        let body = node
+            .field("body")
+            .filter(|body| !is_placeholder(*body) || !strays.is_empty())
+            .map(|body| {
+                let mut statements = vec![self.expression(body)];
+                statements.extend(strays.iter().map(|&stray| self.expression(stray)));
+                statements.push(Expr::none(body.span()));
+                Expr::new(Kind::Sequence(statements), body.span())
+            });
+        Function {
+            name: node.field_text("name").into(),
+            decorators,
+            role,
+            parameters,
+            returns,
+            body,
+        }
+    }
+
+    pub(super) fn parameters(&mut self, function: Node<'_>) -> Vec<Parameter> {
+        let mut parameters = Vec::new();
+        let mut plain = ParameterKind::Positional;
+        for node in function
+            .field("parameters")
+            .into_iter()
+            .flat_map(Node::children)
+        {
+            let named = match node.kind() {
+                "typed_parameter" | "default_parameter" | "typed_default_parameter" => {
+                    node.first().unwrap_or(node)
+                }
+                _ => node,
+            };
+            let mut declared = node
+                .field("value")
+                .and_then(constraint)
+                .unwrap_or_else(|| annotation(node.field("type")));
+            let kind = match named.kind() {
+                "positional_separator" => continue,
+                "keyword_separator" => {
+                    plain = ParameterKind::KeywordOnly;
+                    continue;
+                }
+                "list_splat_pattern" => {
+                    plain = ParameterKind::KeywordOnly;
+                    declared = Type::List(declared.into());
+                    ParameterKind::Rest
+                }
+                "dictionary_splat_pattern" => {
+                    declared = Type::Map(Type::Text.into(), declared.into());
+                    ParameterKind::KeywordRest
+                }
+                _ => plain,
+            };
+            let name = named.text().trim_start_matches('*').into();
+            let default = node.field("value").map(|value| self.expression(value));
+            parameters.push(Parameter {
+                name,
+                pattern: None,
+                kind,
+                declared,
+                default,
+                span: node.span(),
+            });
+        }
+        parameters
+    }
+
+    /// Notes the part of a compound statement that comes before its body.
+    fn record_header(&mut self, node: Node<'_>) {
+        let colon = node.child_of_kind(":").unwrap_or(node);
+        self.definition
+            .statements
+            .push(node.span().to(colon.span()));
+    }
+
+    pub(super) fn statement(&mut self, node: Node<'_>) -> Kind {
+        if node.kind().ends_with("_statement") {
+            self.record_header(node);
+        }
+        let span = node.span();
+        match node.kind() {
+            "block" => Kind::Sequence(self.children(node)),
+            "expression_statement" => match node.first().map(Node::kind) {
+                Some("string") if !node.text().starts_with(['f', 'F']) => {
+                    Kind::Sequence(Vec::new())
+                }
+                _ => Kind::Sequence(
+                    self.children(node)
+                        .into_iter()
+                        .map(|value| Expr::new(Kind::Discard(value.into()), span))
+                        .collect(),
+                ),
+            },
+            "assignment" => self.assignment(node),
+            "augmented_assignment" => self.augmented_assignment(node),
+            "return_statement" => Kind::Return(self.first(node).into()),
+            "raise_statement" => Kind::Raise(self.children(node)),
+            "assert_statement" => Expr::assertion(self.first(node), span).kind,
+            "break_statement" => Kind::Break(None),
+            "continue_statement" => Kind::Continue,
+            "global_statement" | "nonlocal_statement" => {
+                Kind::Outer(node.children().map(|name| name.text().into()).collect())
+            }
+            "if_statement" => self.if_statement(node),
+            "for_statement" => {
+                let target = self.target(node.field("left"), Binding::Local);
+                let repeated = Kind::For(
+                    target,
+                    self.field(node, "right").into(),
+                    self.field(node, "body").into(),
+                );
+                self.with_else(node, repeated)
+            }
+            "while_statement" => {
+                let repeated = Kind::While(
+                    self.field(node, "condition").into(),
+                    self.field(node, "body").into(),
+                );
+                self.with_else(node, repeated)
+            }
+            "try_statement" => self.try_statement(node),
+            "with_statement" => self.with_statement(node),
+            "match_statement" => self.match_statement(node),
+            "import_statement" | "import_from_statement" => self.import(node),
+            "type_alias_statement" => {
+                let alias = Kind::Typed(
+                    Expr::new(Kind::Unset, span).into(),
+                    annotation(node.field("right")),
+                );
+                assign(node.field_text("left").into(), Expr::new(alias, span)).kind
+            }
+            "function_definition" | "class_definition" | "decorated_definition" => {
+                let inner = undecorated(node);
+                let value = match inner.kind() {
+                    "function_definition" => Kind::Function(self.function(node, &[]).into()),
+                    // The methods of a local class are analysed as closures.
+                    _ => Kind::Unknown(vec![Expr::new(
+                        Kind::Function(
+                            Function::closure(Vec::new(), self.field(inner, "body")).into(),
+                        ),
+                        span,
+                    )]),
+                };
+                assign(
+                    inner.field_text("name").into(),
+                    Expr::new(value, inner.span()),
+                )
+                .kind
+            }
+            _ => Kind::Unknown(self.children(node)),
+        }
+    }
+
+    fn assignment(&mut self, node: Node<'_>) -> Kind {
+        let target = self.target(node.field("left"), Binding::Local);
+        let right = node.field("right");
+        let mut value = right.map_or(Expr::new(Kind::Unset, node.span()), |right| {
+            self.expression(right)
+        });
+        let declared = match right {
+            // Direction = Literal["asc", "desc"]
+            Some(right) if is_type(right) => Some(annotation(Some(right))),
+            _ => right.and_then(constraint).or_else(|| {
+                node.field("type")
+                    .map(|declared| annotation(Some(declared)))
+            }),
+        };
+        if let Some(declared) = declared {
+            let span = value.span;
+            value = Expr::new(Kind::Typed(value.into(), declared), span);
+        }
+        Kind::Assign(target, value.into())
+    }
+
+    fn augmented_assignment(&mut self, node: Node<'_>) -> Kind {
+        let (left, right) = (self.field(node, "left"), self.field(node, "right"));
+        match node.field_text("operator").trim_end_matches('=') {
+            "+" => {
+                let in_place = matches!(right.kind, Kind::List(_) | Kind::Comprehension(_));
+                Kind::Append {
+                    target: left.into(),
+                    value: right.into(),
+                    in_place,
+                }
+            }
+            symbol => {
+                let target = self.target(node.field("left"), Binding::Local);
+                Kind::Assign(target, Expr::binary(operator(symbol), left, right).into())
+            }
+        }
+    }
+
+    fn if_statement(&mut self, node: Node<'_>) -> Kind {
+        let alternatives = node
+            .children()
+            .filter(|child| child.role() == "alternative");
+        let clauses: Vec<_> = std::iter::once(node).chain(alternatives).collect();
+        if clauses.len() > MAX_NESTING {
+            self.definition.too_deep.get_or_insert(node.span());
+        }
+        let mut rest = Expr::none(node.span());
+        for &clause in clauses.iter().take(MAX_NESTING).rev() {
+            if clause.kind() == "else_clause" {
+                rest = self.field(clause, "body");
+            } else {
+                self.record_header(clause);
+                rest = Expr::branch(
+                    self.field(clause, "condition"),
+                    self.field(clause, "consequence"),
+                    rest,
+                    clause.span(),
+                );
+            }
+        }
+        rest.kind
+    }
+
+    /// A loop's `else` runs unless the loop breaks, which is taken to be possible.
+    fn with_else(&mut self, node: Node<'_>, repeated: Kind) -> Kind {
+        let Some(clause) = node.field("alternative") else {
+            return repeated;
+        };
+        let span = clause.span();
+        let after = Expr::branch(
+            Expr::unknown(span),
+            self.field(clause, "body"),
+            Expr::none(span),
+            span,
+        );
+        Kind::Sequence(vec![Expr::new(repeated, node.span()), after])
+    }
+
+    fn try_statement(&mut self, node: Node<'_>) -> Kind {
+        let body = self.field(node, "body");
+        let mut block = |kind| {
+            self.optional(
+                node,
+                node.child_of_kind(kind)
+                    .and_then(|clause| clause.child_of_kind("block")),
+            )
+        };
+        let (otherwise, finally) = (block("else_clause"), block("finally_clause"));
+        let clauses = node
+            .children()
+            .filter(|child| child.kind() == "except_clause");
+        let handlers = clauses
+            .map(|clause| self.optional(clause, clause.child_of_kind("block")))
+            .collect();
+        let guarded = Expr::new(
+            Kind::Try(body.into(), otherwise.into(), handlers),
+            node.span(),
+        );
+        Kind::Sequence(vec![guarded, finally])
+    }
+
+    fn with_statement(&mut self, node: Node<'_>) -> Kind {
+        let mut statements = Vec::new();
+        for item in node
+            .child_of_kind("with_clause")
+            .into_iter()
+            .flat_map(Node::children)
+        {
+            statements.push(
+                match item
+                    .field("value")
+                    .filter(|value| value.kind() == "as_pattern")
+                {
+                    Some(bound) => {
+                        let manager = self.first(bound);
+                        let span = manager.span;
+                        let enter =
+                            Expr::new(Kind::Member(manager.into(), "__enter__".into()), span);
+                        let entered = Expr::new(Kind::Call(enter.into(), Vec::new()), span);
+                        Expr::new(
+                            Kind::Assign(
+                                self.target(bound.field("alias"), Binding::Local),
+                                entered.into(),
+                            ),
+                            item.span(),
+                        )
+                    }
+                    None => self.field(item, "value"),
+                },
+            );
+        }
+        statements.push(self.field(node, "body"));
+        Kind::Sequence(statements)
+    }
+
+    fn match_statement(&mut self, node: Node<'_>) -> Kind {
+        let subjects: Vec<_> = node
+            .children()
+            .filter(|child| child.role() == "subject")
+            .collect();
+        let subject = match subjects[..] {
+            [only] => self.expression(only),
+            _ => Expr::new(
+                Kind::List(
+                    subjects
+                        .iter()
+                        .map(|&subject| self.expression(subject).into())
+                        .collect(),
+                ),
+                node.span(),
+            ),
+        };
+        let mut arms = Vec::new();
+        for clause in node.field("body").into_iter().flat_map(Node::children) {
+            if arms.len() == MAX_NESTING {
+                self.definition.too_deep.get_or_insert(clause.span());
+                break;
+            }
+            let cases = clause
+                .children()
+                .filter(|child| child.kind() == "case_pattern");
+            let mut patterns: Vec<_> = cases.map(|case| self.case(case, 0)).collect();
+            arms.push(Arm {
+                pattern: if patterns.len() == 1 {
+                    patterns.remove(0)
+                } else {
+                    Pattern::Tuple(patterns)
+                },
+                guard: clause.field("guard").map(|guard| self.first(guard)),
+                body: self.field(clause, "consequence"),
+            });
+        }
+        Expr::matching(subject, arms, Expr::none(node.span()), node.span()).kind
+    }
+
+    fn case(&mut self, node: Node<'_>, depth: usize) -> Pattern {
+        let mut parts = |node: Node<'_>| {
+            node.children()
+                .map(|child| self.case(child, depth + 1))
+                .collect::<Vec<_>>()
+        };
+        match node.kind() {
+            _ if depth > MAX_NESTING => Pattern::Refutable,
+            "case_pattern" if node.text() == "_" => Pattern::Ignore,
+            "case_pattern" | "as_pattern" => Pattern::All(parts(node)),
+            "union_pattern" => Pattern::Either(parts(node)),
+            "list_pattern" | "tuple_pattern" => {
+                Pattern::All(vec![Pattern::Refutable, Pattern::Tuple(parts(node))])
+            }
+            "identifier" | "dotted_name" if !node.text().contains('.') => {
+                Pattern::Bind(node.text().into(), Binding::Local)
+            }
+            "dotted_name" => Pattern::Equal(
+                Expr::new(Kind::Path(Path::in_scope(dotted(node))), node.span()).into(),
+            ),
+            "string" | "concatenated_string" | "integer" | "true" | "false" | "none" => {
+                Pattern::Equal(self.expression(node).into())
+            }
+            // What a class or mapping pattern captures is some part of the subject.
+            _ => {
+                let captures = node.children().filter(|child| child.role() != "key");
+                let captures = captures.skip(usize::from(matches!(
+                    node.kind(),
+                    "class_pattern" | "keyword_pattern"
+                )));
+                Pattern::Fields(
+                    captures
+                        .map(|child| (Name::default(), self.case(child, depth + 1)))
+                        .collect(),
+                )
+            }
+        }
+    }
+
+    fn import(&mut self, node: Node<'_>) -> Kind {
+        let from =
+            node.field("module_name")
+                .map(|module| match module.child_of_kind("import_prefix") {
+                    Some(dots) => Path {
+                        anchor: Anchor::Folder(
+                            dots.text().matches('.').count().saturating_sub(1) as u32
+                        ),
+                        segments: module
+                            .child_of_kind("dotted_name")
+                            .map(dotted)
+                            .unwrap_or_default(),
+                    },
+                    None => Path {
+                        anchor: Anchor::Packages,
+                        segments: dotted(module),
+                    },
+                });
+        if node.child_of_kind("wildcard_import").is_some() {
+            self.definition.wildcard_imports.extend(from.clone());
+        }
+        let binding = |imported: Node<'_>| {
+            let mut names = dotted(imported.field("name").unwrap_or(imported));
+            let alias = imported.field("alias").map(|alias| Name::new(alias.text()));
+            if alias.is_none() {
+                // `import a.b` binds `a`.
+                names.truncate(1);
+            }
+            let name = alias.or_else(|| names.first().cloned()).unwrap_or_default();
+            let mut path = from.clone().unwrap_or(Path {
+                anchor: Anchor::Packages,
+                segments: Vec::new(),
+            });
+            path.segments.extend(names);
+            assign(name, Expr::new(Kind::Path(path), imported.span()))
+        };
+        Kind::Sequence(
+            node.children()
+                .filter(|child| child.role() == "name")
+                .map(binding)
+                .collect(),
+        )
+    }
+}
+
+fn assign(name: Name, value: Expr) -> Expr {
+    let span: Span = value.span;
+    Expr::new(
+        Kind::Assign(Pattern::Bind(name, Binding::Local), value.into()),
+        span,
+    )
+}
+
+fn decorators(node: Node<'_>) -> Vec<Decorator> {
+    let decorator = |node: Node<'_>| {
+        let expression = node.first()?;
+        let callee = expression.field("function").unwrap_or(expression);
+        let mut path = dotted(callee);
+        if path.is_empty() {
+            path.push(callee.field_text("attribute").into());
+        }
+        Some(Decorator {
+            path,
+            span: node.span(),
+        })
+    };
+    node.children()
+        .filter(|child| child.kind() == "decorator")
+        .filter_map(decorator)
+        .collect()
+}
+
+/// Whether a value is plainly a type, which makes its assignment an alias.
+fn is_type(value: Node<'_>) -> bool {
+    let generic = value
+        .field("value")
+        .filter(|_| value.kind() == "subscript")
+        .map(dotted)
+        .unwrap_or_default();
+    generic.last().is_some_and(|name| {
+        matches!(
+            name.as_str(),
+            "Literal" | "Annotated" | "Optional" | "Union"
+        )
+    })
+}
+
+/// Whether a body only stands in for that of a subclass.
+fn is_placeholder(body: Node<'_>) -> bool {
+    body.children().all(|statement| match statement.kind() {
+        "pass_statement" => true,
+        "expression_statement" => statement
+            .first()
+            .is_some_and(|value| matches!(value.kind(), "string" | "ellipsis")),
+        "raise_statement" => statement.text().contains("NotImplemented"),
+        _ => false,
+    })
+}

@@ -1,0 +1,192 @@
+//! Rust.
+
+mod expression;
+mod item;
+mod macros;
+mod pattern;
+mod scanner;
+mod string;
+mod types;
+
+use std::sync::LazyLock;
+
+use super::form::{Anchor, Definition, Name, Path, Type};
+use super::outline::{Item, ItemKind};
+use super::tree::{Grammar, Node};
+use super::{Conventions, Frontend, Includes, MAX_NESTING};
+
+pub struct Rust;
+
+static GRAMMAR: LazyLock<Grammar> =
+    LazyLock::new(|| Grammar::new(tree_sitter_rust::LANGUAGE.into()));
+
+impl Frontend for Rust {
+    fn grammar(&self) -> &'static Grammar {
+        &GRAMMAR
+    }
+
+    fn scan(&self, text: &str) -> Option<Vec<Item>> {
+        scanner::scan(text)
+    }
+
+    fn outline<'t>(&self, root: Node<'t>) -> Vec<(Item, Vec<Node<'t>>)> {
+        let mut items = Vec::new();
+        outline(root, None, 0, &mut items);
+        items
+    }
+
+    fn empty_body(&self) -> &'static str {
+        "}"
+    }
+
+    fn lower(&self, nodes: &[Node<'_>], files: Includes<'_>) -> Definition {
+        let lowering = Lowering {
+            definition: Definition::default(),
+            depth: 0,
+            macro_depth: 0,
+            imports: Vec::new(),
+            generics: Vec::new(),
+            files,
+        };
+        lowering.item(nodes)
+    }
+
+    fn pattern(&self, source: &str, _: &str) -> String {
+        source.to_owned()
+    }
+
+    fn replacement(&self, source: &str) -> String {
+        source.to_owned()
+    }
+
+    fn conventions(&self) -> &'static Conventions {
+        &Conventions {
+            constructor: None,
+            after_constructor: None,
+            display: &["fmt", "deref", "as_ref"],
+            call: None,
+            defining_words: &[
+                "fn",
+                "struct",
+                "enum",
+                "trait",
+                "macro_rules",
+                "const",
+                "static",
+                "type",
+            ],
+            importing_words: ["use", "extern"],
+            folder_modules: &["mod", "lib", "main"],
+            has_crates: true,
+            shares_objects: false,
+        }
+    }
+}
+
+struct Lowering<'a> {
+    definition: Definition,
+    depth: usize,
+    macro_depth: usize,
+    /// What `use` declarations inside the function have named so far.
+    imports: Vec<(Name, Path)>,
+    /// The function's type parameters, each with the type that its bounds suggest.
+    generics: Vec<(Name, Type)>,
+    files: Includes<'a>,
+}
+
+impl Lowering<'_> {
+    /// The path in `a::b::<T>::c`, with local imports spelled out.
+    fn path(&self, node: Node<'_>) -> Path {
+        let mut path = Path::written(segments(node));
+        let first = path
+            .segments
+            .first()
+            .filter(|_| path.anchor == Anchor::Scope);
+        if let Some((_, import)) = self.imports.iter().rfind(|(name, _)| Some(name) == first) {
+            path.segments.splice(..1, import.segments.iter().cloned());
+            path.anchor = import.anchor;
+        }
+        path
+    }
+}
+
+fn segments(node: Node<'_>) -> Vec<Name> {
+    let mut names = Vec::new();
+    let mut rest = Some(node);
+    while let Some(node) = rest {
+        rest = match node.kind() {
+            "scoped_identifier" | "scoped_type_identifier" => {
+                names.push(identifier(node.field_text("name")));
+                node.field("path")
+            }
+            "generic_type"
+            | "generic_type_with_turbofish"
+            | "qualified_type"
+            | "reference_type"
+            | "pointer_type" => node.field("type"),
+            "generic_function" => node.field("function"),
+            "dynamic_type" | "abstract_type" => node.field("trait"),
+            "bracketed_type" | "bounded_type" => node.first(),
+            _ => {
+                names.push(identifier(node.text()));
+                None
+            }
+        };
+    }
+    names.reverse();
+    names
+}
+
+fn identifier(text: &str) -> Name {
+    text.trim_start_matches("r#").into()
+}
+
+fn outline<'t>(
+    block: Node<'t>,
+    parent: Option<u32>,
+    depth: usize,
+    items: &mut Vec<(Item, Vec<Node<'t>>)>,
+) {
+    let mut nodes = Vec::new();
+    for node in block.top_nodes() {
+        let kind = match node.kind() {
+            "inner_attribute_item" | "empty_statement" | "shebang" => continue,
+            "attribute_item" => {
+                nodes.push(node);
+                continue;
+            }
+            "function_item" | "function_signature_item" | "macro_definition" => ItemKind::Function,
+            "struct_item" | "enum_item" | "union_item" | "trait_item" => ItemKind::Class,
+            "impl_item" => ItemKind::Extension,
+            "mod_item" => ItemKind::Module,
+            _ => ItemKind::Statement,
+        };
+        nodes.push(node);
+        let body = node
+            .field("body")
+            .filter(|body| body.kind() == "declaration_list" && kind != ItemKind::Statement);
+        let name = match (kind, body) {
+            (ItemKind::Extension, Some(body)) => {
+                let header =
+                    node.text_of(node.span().to(body.tokens().next().unwrap_or(body).span()));
+                scanner::extended_type(header).into()
+            }
+            _ => identifier(node.field_text("name")),
+        };
+        let span = nodes[0].span().to(node.span());
+        let body_start = body.map(|body| body.span().start + 1);
+        items.push((
+            Item {
+                kind,
+                name,
+                span,
+                body_start,
+                parent,
+            },
+            std::mem::take(&mut nodes),
+        ));
+        if let Some(body) = body.filter(|_| depth < MAX_NESTING) {
+            outline(body, Some(items.len() as u32 - 1), depth + 1, items);
+        }
+    }
+}

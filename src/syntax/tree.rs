@@ -1,0 +1,234 @@
+//! A flat copy of a tree-sitter tree, without comments, whose positions count from the file's start.
+//!
+//! Lowering looks at most nodes several times, and each look at tree-sitter's own nodes walks its
+//! hidden rules again. One pass with a cursor is cheaper.
+
+use std::borrow::Cow;
+use std::cell::RefCell;
+
+use super::form::Span;
+
+pub struct Grammar {
+    language: tree_sitter::Language,
+    kinds: Vec<(String, bool)>,
+    fields: Vec<String>,
+}
+
+impl Grammar {
+    pub fn new(language: tree_sitter::Language) -> Self {
+        let kind = |id| {
+            let name = language.node_kind_for_id(id).unwrap_or_default();
+            (name.to_owned(), language.node_kind_is_named(id))
+        };
+        let field = |id| {
+            language
+                .field_name_for_id(id)
+                .unwrap_or_default()
+                .to_owned()
+        };
+        Self {
+            kinds: (0..language.node_kind_count() as u16).map(kind).collect(),
+            fields: (0..=language.field_count() as u16).map(field).collect(),
+            language,
+        }
+    }
+}
+
+pub struct Tree<'s> {
+    text: Cow<'s, str>,
+    offset: u32,
+    /// In document order, so that a node's descendants follow it.
+    nodes: Vec<Entry>,
+    errors: Vec<Span>,
+}
+
+struct Entry {
+    kind: &'static str,
+    field: &'static str,
+    named: bool,
+    span: Span,
+    /// The index after the last descendant.
+    end: u32,
+}
+
+pub const ERROR: &str = "ERROR";
+
+thread_local! {
+    static PARSER: RefCell<(tree_sitter::Parser, Option<&'static Grammar>)> = RefCell::default();
+}
+
+impl<'s> Tree<'s> {
+    /// Parses `text`, which stands at `offset` in its file.
+    pub fn parse(grammar: &'static Grammar, text: impl Into<Cow<'s, str>>, offset: u32) -> Self {
+        let text = text.into();
+        let parsed = PARSER.with_borrow_mut(|(parser, current)| {
+            if !current.is_some_and(|current| std::ptr::eq(current, grammar)) {
+                parser
+                    .set_language(&grammar.language)
+                    .expect("the grammar matches tree-sitter");
+                *current = Some(grammar);
+            }
+            parser
+                .parse(text.as_bytes(), None)
+                .expect("the parser has a language")
+        });
+        let mut tree = Self {
+            text,
+            offset,
+            nodes: Vec::new(),
+            errors: Vec::new(),
+        };
+        tree.copy(grammar, &parsed);
+        tree
+    }
+
+    fn copy(&mut self, grammar: &'static Grammar, parsed: &tree_sitter::Tree) {
+        let has_error = parsed.root_node().has_error();
+        self.nodes.reserve(parsed.root_node().descendant_count());
+        let mut cursor = parsed.walk();
+        let mut open = Vec::new();
+        loop {
+            let node = cursor.node();
+            let (kind, named) = match grammar.kinds.get(usize::from(node.kind_id())) {
+                Some((kind, named)) => (kind.as_str(), *named),
+                None => (ERROR, true),
+            };
+            let span = Span::new(node.start_byte(), node.end_byte()).shifted(self.offset);
+            if has_error && (kind == ERROR || node.is_missing()) {
+                match self.errors.last_mut() {
+                    Some(last) if last.end >= span.start => last.end = last.end.max(span.end),
+                    _ => self.errors.push(span),
+                }
+            }
+            if kind == ERROR || !node.is_extra() {
+                let index = self.nodes.len();
+                let field = cursor
+                    .field_id()
+                    .map_or("", |id| &grammar.fields[usize::from(id.get())]);
+                self.nodes.push(Entry {
+                    kind,
+                    field,
+                    named,
+                    span,
+                    end: index as u32 + 1,
+                });
+                // Macro arguments are parsed again from their text.
+                if kind != "token_tree" && cursor.goto_first_child() {
+                    open.push(index);
+                    continue;
+                }
+            }
+            while !cursor.goto_next_sibling() {
+                let Some(parent) = open.pop() else { return };
+                self.nodes[parent].end = self.nodes.len() as u32;
+                cursor.goto_parent();
+            }
+        }
+    }
+
+    pub fn root(&self) -> Node<'_> {
+        Node {
+            tree: self,
+            index: 0,
+        }
+    }
+
+    /// The parts that did not parse, in order and without overlap.
+    pub fn errors(&self) -> &[Span] {
+        &self.errors
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Node<'t> {
+    tree: &'t Tree<'t>,
+    index: u32,
+}
+
+impl<'t> Node<'t> {
+    fn entry(self) -> &'t Entry {
+        &self.tree.nodes[self.index as usize]
+    }
+
+    pub fn kind(self) -> &'static str {
+        self.entry().kind
+    }
+
+    /// The field under which this node stands in its parent, or an empty string.
+    pub fn role(self) -> &'static str {
+        self.entry().field
+    }
+
+    pub fn span(self) -> Span {
+        self.entry().span
+    }
+
+    pub fn text(self) -> &'t str {
+        self.text_of(self.span())
+    }
+
+    /// Any part of the parsed text.
+    pub fn text_of(self, span: Span) -> &'t str {
+        let offset = self.tree.offset;
+        let range = (span.start - offset) as usize..(span.end - offset) as usize;
+        self.tree.text.get(range).unwrap_or_default()
+    }
+
+    /// All children, punctuation and keywords included.
+    pub fn tokens(self) -> impl Iterator<Item = Node<'t>> {
+        let end = self.entry().end;
+        let at = move |index| {
+            (index < end).then_some(Node {
+                tree: self.tree,
+                index,
+            })
+        };
+        std::iter::successors(at(self.index + 1), move |node| at(node.entry().end))
+    }
+
+    pub fn children(self) -> impl Iterator<Item = Node<'t>> {
+        self.tokens().filter(|node| node.entry().named)
+    }
+
+    pub fn first(self) -> Option<Node<'t>> {
+        self.children().next()
+    }
+
+    pub fn field(self, name: &str) -> Option<Node<'t>> {
+        self.tokens().find(|node| node.role() == name)
+    }
+
+    pub fn field_text(self, name: &str) -> &'t str {
+        self.field(name).map_or("", Node::text)
+    }
+
+    pub fn child_of_kind(self, kind: &str) -> Option<Node<'t>> {
+        self.tokens().find(|node| node.kind() == kind)
+    }
+
+    /// The operands of `a + b + c`, which parses as `(a + b) + c`, without recursion.
+    pub fn left_chain(self, continues: impl Fn(&Node<'t>) -> bool) -> Vec<Node<'t>> {
+        let mut operands = Vec::new();
+        let mut rest = Some(self);
+        while let Some(link) = rest.filter(&continues) {
+            operands.extend(link.field("right"));
+            rest = link.field("left");
+        }
+        operands.extend(rest);
+        operands.reverse();
+        operands
+    }
+
+    /// The children, with those of a part that did not parse in its place.
+    pub fn top_nodes(self) -> Vec<Node<'t>> {
+        let mut nodes = Vec::new();
+        for child in self.children() {
+            if child.kind() == ERROR && child.first().is_some() {
+                nodes.extend(child.children());
+            } else {
+                nodes.push(child);
+            }
+        }
+        nodes
+    }
+}
