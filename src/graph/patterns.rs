@@ -1,0 +1,134 @@
+//! Takes values apart, and turns a pattern into the condition under which it matches.
+
+use smallvec::SmallVec;
+
+use super::builder::Builder;
+use super::places::{Place, Read};
+use super::{Key, Node, NodeId, Operand};
+use crate::syntax::form::{Constant, Operator, Pattern};
+
+impl Builder {
+    /// Binds the pattern's names. Gives its condition, unless it matches everything.
+    pub fn bind(&mut self, pattern: Pattern, value: Operand) -> Option<NodeId> {
+        let span = value.span;
+        let at = |node| Operand { node, span };
+        match pattern {
+            Pattern::Ignore => None,
+            Pattern::Refutable => Some(self.add(Node::Unknown(Vec::new()), span)),
+            Pattern::Bind(name, binding) => {
+                let slot = self.assign(name, binding, value);
+                let place = Place {
+                    slot,
+                    keys: SmallVec::new(),
+                    through_call: false,
+                };
+                self.reads.push(Read {
+                    place,
+                    node: value.node,
+                    root: value.node,
+                });
+                None
+            }
+            Pattern::Place(target) => {
+                if let (_, Some(place)) = self.read(*target) {
+                    self.change(&place, value);
+                }
+                None
+            }
+            Pattern::Equal(other) => {
+                let other = self.operand(*other);
+                Some(self.add(Node::Binary(Operator::Equal, value, other), span))
+            }
+            Pattern::Between(low, high) => {
+                let [low, high] = [low, high].map(|end| {
+                    at(self.add(Node::Constant(Constant::Text(end.to_string().into())), span))
+                });
+                let ends = [(low, value), (value, high)].map(|(left, right)| {
+                    Some(self.add(Node::Binary(Operator::LessOrEqual, left, right), span))
+                });
+                self.combine(Operator::And, ends, value)
+            }
+            Pattern::Tuple(parts) => {
+                let count = parts.len() as i64;
+                let mut after_rest = false;
+                let mut conditions = Vec::new();
+                for (position, part) in (0..).zip(parts) {
+                    let node = if matches!(part, Pattern::Rest(_)) {
+                        after_rest = true;
+                        self.add(Node::Slice(value.node, None), span)
+                    } else {
+                        let index = if after_rest {
+                            position - count
+                        } else {
+                            position
+                        };
+                        self.project(value.node, &Key::Literal(Constant::Integer(index)), span)
+                    };
+                    conditions.push(self.bind(part, at(node)));
+                }
+                self.combine(Operator::And, conditions, value)
+            }
+            Pattern::Rest(inner) => self.bind(*inner, value),
+            Pattern::Fields(fields) => {
+                let mut conditions = vec![self.bind(Pattern::Refutable, value)];
+                for (name, part) in fields {
+                    let node = if name.is_empty() {
+                        self.add(Node::Unknown(vec![value.node]), span)
+                    } else {
+                        self.project(value.node, &Key::Field(name), span)
+                    };
+                    conditions.push(self.bind(part, at(node)));
+                }
+                self.combine(Operator::And, conditions, value)
+            }
+            Pattern::Success(inner) => {
+                let held = self.add(Node::Unwrapped(value.node), span);
+                let conditions = [Some(value.node), self.bind(*inner, at(held))];
+                self.combine(Operator::And, conditions, value)
+            }
+            Pattern::Failure(inner) => {
+                let error = self.add(Node::Unknown(vec![value.node]), span);
+                let conditions = [
+                    Some(self.add(Node::Not(value.node), span)),
+                    self.bind(*inner, at(error)),
+                ];
+                self.combine(Operator::And, conditions, value)
+            }
+            Pattern::All(parts) => {
+                let conditions: Vec<_> = parts
+                    .into_iter()
+                    .map(|part| self.bind(part, value))
+                    .collect();
+                self.combine(Operator::And, conditions, value)
+            }
+            Pattern::Either(parts) => {
+                let conditions: Vec<_> = parts
+                    .into_iter()
+                    .map(|part| self.bind(part, value))
+                    .collect();
+                conditions
+                    .iter()
+                    .all(Option::is_some)
+                    .then(|| self.combine(Operator::Or, conditions, value))?
+            }
+        }
+    }
+
+    fn combine(
+        &mut self,
+        operator: Operator,
+        conditions: impl IntoIterator<Item = Option<NodeId>>,
+        at: Operand,
+    ) -> Option<NodeId> {
+        let operand = |node| Operand {
+            node,
+            span: at.span,
+        };
+        conditions.into_iter().flatten().reduce(|left, right| {
+            self.add(
+                Node::Binary(operator, operand(left), operand(right)),
+                at.span,
+            )
+        })
+    }
+}
