@@ -8,8 +8,156 @@ use serde::Deserialize;
 pub enum Operation {
     /// Gives the subject unchanged, as far as SQL is concerned.
     Pass,
+    /// Gives a structure whose parts are parts of the subject: `json.loads(text)`.
+    Parse,
+    /// Gives the first argument after the subject: `cast(str, value)`.
+    Second,
     /// Makes a Jinja template of the subject, or of a method's first argument.
     Jinja,
     /// Writes its arguments to a log or a terminal.
     Log,
+    /// Never returns.
+    Diverge,
+    /// Gives a number, or anything else whose text cannot hold SQL.
+    Scalar,
+    Length,
+    /// Gives the subject, or else the argument.
+    Or,
+    /// Gives the subject, or else the result of the argument.
+    OrElse,
+    /// Gives the argument, if the subject holds.
+    Then,
+    /// Calls the function that it is given, with the arguments that follow.
+    Invoke,
+    Partial,
+    Attribute,
+
+    Text,
+    EmptyText,
+    /// `separator.join(items)`
+    JoinWith,
+    /// `items.join(separator)`
+    Join,
+    /// Fills `{}` placeholders from the arguments.
+    Format,
+    /// Fills `{name}` placeholders from a mapping.
+    FormatMap,
+    /// Fills `$name` placeholders.
+    Substitute,
+    /// Fills the placeholders of a Jinja template.
+    Render,
+    Replace,
+    Translate,
+    TranslationTable,
+    Lowercase,
+    Uppercase,
+    Trim,
+    TrimStart,
+    TrimEnd,
+    /// Gives some run of the subject's characters.
+    Part,
+    /// Gives a list of such runs.
+    Split,
+    Characters,
+    Repeat,
+
+    /// A list of the subject's elements, or an empty one.
+    List,
+    /// The same, in some other order or with some left out.
+    Rearrange,
+    /// An iterator over the subject's elements.
+    Iterate,
+    /// An iterator that gives the subject once or more.
+    Once,
+    EmptyList,
+    Collect,
+    Dict,
+    EmptyDict,
+    Keys,
+    Values,
+    Items,
+    Enumerate,
+    Zip,
+    Chain,
+    Flatten,
+    /// `items.map(function)`
+    Map,
+    /// `map(function, items)`
+    MapWith,
+    /// `option.map_or(default, function)`
+    MapOr,
+    FlatMap,
+    Filter,
+    FilterWith,
+    /// Gives one of the elements that pass a test.
+    Find,
+    Fold,
+    /// Gives one of the subject's elements.
+    Element,
+    Get,
+    /// Adds text to a buffer.
+    Append,
+    /// Adds an element to a list, or a character to a text.
+    Push,
+    Extend,
+    Insert,
+    Update,
+    SetDefault,
+    Retain,
+
+    Regex,
+    /// These three take a pattern as their subject, then the text.
+    Search,
+    MatchStart,
+    MatchWhole,
+    /// `pattern.sub(replacement, text)`
+    ReplacePattern,
+    /// `pattern.replace_all(text, replacement)`
+    ReplaceMatches,
+    /// Tells whether every character is in this class, in the syntax of the `regex` crate.
+    Consists(String),
+    StartsWith,
+    EndsWith,
+    Contains,
+    Subset,
+    Superset,
+    Equals,
+    IsInstance,
+    All,
+    Any,
+    /// Tells whether the subject is a success, or else a failure or empty.
+    Succeeded,
+    Failed,
+}
+
+impl Operation {
+    /// Whether the call hands each element of its subject to a function.
+    pub fn visits_elements(&self) -> bool {
+        matches!(
+            self,
+            Self::Map
+                | Self::MapOr
+                | Self::FlatMap
+                | Self::Filter
+                | Self::Find
+                | Self::All
+                | Self::Any
+                | Self::Fold
+                | Self::Retain
+        )
+    }
+
+    /// Whether the call changes its receiver.
+    pub fn mutates(&self) -> bool {
+        matches!(
+            self,
+            Self::Append
+                | Self::Push
+                | Self::Extend
+                | Self::Insert
+                | Self::Update
+                | Self::SetDefault
+                | Self::Retain
+        )
+    }
 }

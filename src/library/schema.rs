@@ -19,6 +19,10 @@ pub struct Library {
     pub packages: Vec<String>,
     /// The release whose source or documentation the entries were checked against.
     pub checked: String,
+    /// Whether this is a language's standard library, whose plain names need no import.
+    pub standard: bool,
+    /// Text that the library defines, by its path.
+    pub constants: std::collections::BTreeMap<String, String>,
     pub dialect: Option<Dialect>,
     /// Names that reveal the dialect of a library with several: `PgPool = "postgresql"`.
     pub dialect_hints: std::collections::BTreeMap<String, Dialect>,
@@ -102,8 +106,14 @@ pub struct Source {
     pub registrars: Vec<String>,
     /// Names of handlers, where `*` is any text. With `bases`, methods of such classes only.
     pub handlers: Vec<String>,
+    /// The parameters by which a function with `handle` in its name is known as a handler.
+    pub signature: Vec<String>,
+    /// Names of derive macros that fill a struct's fields with input.
+    pub derives: Vec<String>,
     /// Last names of base classes, where `*` is any text.
     pub bases: Vec<String>,
+    /// Whether the bases are generated into the project, and so do not come from `packages`.
+    pub generated_bases: bool,
     /// Members of `self` that are input, in classes derived from one of `bases`.
     pub attributes: Vec<String>,
     /// If given, only these members of the value are input: `args`, but not `user`.

@@ -1,0 +1,81 @@
+//! Finds out which of the known libraries a project uses.
+
+use super::{FileId, Project, line_before, occurrences};
+use crate::library::{Catalog, Library};
+use crate::sieve::Use;
+
+impl<'p> Project<'p> {
+    pub(super) fn adopt_libraries(&mut self, libraries: Vec<&'p Library>) {
+        let mut used = Vec::new();
+        for library in libraries {
+            let mut importers = library
+                .packages
+                .iter()
+                .flat_map(|package| self.importers(package))
+                .peekable();
+            if library.packages.is_empty() || importers.peek().is_some() {
+                used.push((
+                    library,
+                    library.dialect.is_some() && importers.any(|file| !self.is_test_file(file)),
+                ));
+            }
+        }
+        self.drivers = used
+            .iter()
+            .filter(|(_, is_driver)| *is_driver)
+            .map(|&(library, _)| library)
+            .collect();
+        self.catalog = Catalog::new(used.into_iter().map(|(library, _)| library).collect());
+    }
+
+    fn importers(&self, package: &str) -> impl Iterator<Item = FileId> {
+        let mut words: Vec<_> = package.split('.').map(|name| (name, Use::Any)).collect();
+        words[0].1 = Use::Imported;
+        let mut files = self.files_using(&words);
+        if self.conventions.has_crates {
+            files.extend(self.files_using(&[(words[0].0, Use::Called)]));
+        }
+        files
+            .into_iter()
+            .filter(move |&file| self.imports(file, package))
+    }
+
+    /// Whether a file imports a package, or names it at the start of a path.
+    pub fn imports(&self, file: FileId, package: &str) -> bool {
+        let (first, rest) = package.split_once('.').unwrap_or((package, ""));
+        if !self.mentions(file, first)
+            || !rest
+                .split('.')
+                .all(|name| name.is_empty() || self.mentions(file, name))
+        {
+            return false;
+        }
+        let text = self.text(file);
+        occurrences(text, first).any(|at| {
+            let before = line_before(text, at);
+            let opener = before
+                .split_whitespace()
+                .find(|&word| word != "pub")
+                .unwrap_or_default();
+            let last = before
+                .trim_end()
+                .rsplit([' ', '\t'])
+                .next()
+                .unwrap_or_default();
+            let starts_path =
+                self.conventions.has_crates && text[at + first.len()..].starts_with("::");
+            // `from .x import sqlite3` names no package.
+            let listed = self.conventions.importing_words.contains(&opener)
+                && (last == opener || last == "crate" || last.ends_with(',') && opener == "import");
+            starts_path || listed
+        })
+    }
+
+    pub fn imports_library(&self, file: FileId, library: &Library) -> bool {
+        library.packages.is_empty()
+            || library
+                .packages
+                .iter()
+                .any(|package| self.imports(file, package))
+    }
+}

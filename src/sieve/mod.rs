@@ -1,0 +1,193 @@
+//! One pass over every file, which notes the words in each and whether it might spell SQL.
+//!
+//! Nothing is kept of the text. Later stages ask which files might mention a name, and read those.
+
+pub mod shape;
+mod words;
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::analysis::{Problem, Progress};
+use crate::source;
+use crate::syntax::Conventions;
+use crate::syntax::outline::byte_set;
+
+/// How many files share one table. A word's entry has a bit for each.
+const GROUP: usize = u32::BITS as usize;
+
+/// How a word stands in a file.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Use {
+    Any,
+    /// Before an opening bracket, a `!` or a colon, as the name in a call is.
+    Called,
+    /// After a word such as `def`.
+    Defined,
+    /// On the line of an import.
+    Imported,
+}
+
+pub struct Sieve {
+    groups: Vec<Group>,
+    pub bytes: usize,
+}
+
+#[derive(Default)]
+struct Group {
+    /// The two low bits of a key tell how the word is used.
+    words: FxHashMap<u32, u32>,
+    shaped: u32,
+    bytes: usize,
+    problems: Vec<Problem>,
+}
+
+const PLAIN: u32 = 0;
+const CALLED: u32 = 1;
+const DEFINED: u32 = 2;
+const IMPORTED: u32 = 3;
+
+const CALL_MARKS: [bool; 256] = byte_set(b"(!:");
+
+/// The hashes of the words that announce a definition or an import, in arrays that compare at once.
+struct Openers {
+    defining: [u32; 8],
+    importing: [u32; 2],
+}
+
+impl Openers {
+    fn new(conventions: &'static Conventions) -> Self {
+        let hashes = |words: &'static [&'static str]| {
+            move |index: usize| words::hash_of(words[index % words.len()])
+        };
+        Self {
+            defining: std::array::from_fn(hashes(conventions.defining_words)),
+            importing: std::array::from_fn(hashes(&conventions.importing_words)),
+        }
+    }
+}
+
+impl Sieve {
+    /// Reads every file. Those that cannot be read are named in the problems.
+    pub fn run(
+        root: &Path,
+        paths: &[&PathBuf],
+        conventions: &'static Conventions,
+        progress: &Progress,
+    ) -> (Self, Vec<Problem>) {
+        let openers = Openers::new(conventions);
+        let read_group = |buffer: &mut Vec<u8>, paths: &[&PathBuf]| {
+            let mut group = Group::default();
+            group.words.reserve(3500);
+            for (position, &path) in paths.iter().enumerate() {
+                match source::read_code(root, path, buffer) {
+                    Ok(()) => group.add(buffer, 1 << position, &openers),
+                    Err(error) => group.problems.push(Problem {
+                        path: path.clone(),
+                        message: error.to_string(),
+                    }),
+                }
+            }
+            progress.done.fetch_add(paths.len(), Ordering::Relaxed);
+            group
+        };
+        let mut groups: Vec<_> = paths
+            .par_chunks(GROUP)
+            .with_max_len(4)
+            .map_init(Vec::new, read_group)
+            .collect();
+        let problems = groups
+            .iter_mut()
+            .flat_map(|group| std::mem::take(&mut group.problems))
+            .collect();
+        (
+            Self {
+                bytes: groups.iter().map(|group| group.bytes).sum(),
+                groups,
+            },
+            problems,
+        )
+    }
+
+    /// The files that may use every one of the words. No file that does is left out.
+    pub fn files<'s>(&'s self, words: &[(&str, Use)]) -> impl Iterator<Item = u32> + use<'s> {
+        let keys: smallvec::SmallVec<[_; 2]> = words
+            .iter()
+            .map(|&(word, how)| (words::hash_of(word), how))
+            .collect();
+        self.select(move |group| {
+            keys.iter().fold(u32::MAX, |files, &(key, how)| {
+                if files == 0 {
+                    0
+                } else {
+                    files & group.files(key, how)
+                }
+            })
+        })
+    }
+
+    pub fn may_use(&self, file: u32, word: &str, how: Use) -> bool {
+        self.groups[file as usize / GROUP].files(words::hash_of(word), how)
+            >> (file as usize % GROUP)
+            & 1
+            == 1
+    }
+
+    /// The files in which [`shape::find`] finds something.
+    pub fn shaped_files(&self) -> impl Iterator<Item = u32> {
+        self.select(|group| group.shaped)
+    }
+
+    fn select(&self, files: impl Fn(&Group) -> u32) -> impl Iterator<Item = u32> {
+        (0..)
+            .step_by(GROUP)
+            .zip(&self.groups)
+            .flat_map(move |(first, group)| {
+                words::bits(files(group).into()).map(move |bit| first + bit)
+            })
+    }
+}
+
+impl Group {
+    fn add(&mut self, text: &mut Vec<u8>, file: u32, openers: &Openers) {
+        self.bytes += text.len();
+        let mut shaped = shape::comparisons(text).next().is_some();
+        let (mut defines, mut imports) = (false, false);
+        words::for_each(text, |text, word| {
+            let next = text[word.end];
+            let called =
+                CALL_MARKS[usize::from(next)] | (next == b' ') & (text[word.end + 1] == b'(');
+            let how = if defines {
+                DEFINED
+            } else {
+                u32::from(called) * CALLED
+            };
+            *self.words.entry(word.hash | how).or_default() |= file;
+            if imports {
+                *self.words.entry(word.hash | IMPORTED).or_default() |= file;
+            }
+            defines = openers.defining.contains(&word.hash);
+            imports = (imports | openers.importing.contains(&word.hash))
+                & (next != b'\n')
+                & (next != b'\r');
+            shaped = shaped || (shape::may_start(word.head) && shape::starts_at(text, word.start));
+        });
+        if shaped {
+            self.shaped |= file;
+        }
+    }
+
+    fn files(&self, key: u32, how: Use) -> u32 {
+        let with = |tag| self.words.get(&(key | tag)).copied().unwrap_or_default();
+        match how {
+            Use::Any => with(PLAIN) | with(CALLED) | with(DEFINED),
+            // A comment that ends in `class` makes the next word look defined.
+            Use::Called => with(CALLED) | with(DEFINED),
+            Use::Defined => with(DEFINED),
+            Use::Imported => with(IMPORTED),
+        }
+    }
+}

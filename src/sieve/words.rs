@@ -1,0 +1,118 @@
+//! Finds and hashes the words of a text, 64 bytes at a time.
+
+use crate::syntax::outline::is_word_byte;
+
+pub struct Word {
+    pub start: usize,
+    pub end: usize,
+    /// The first eight bytes, padded with zeros.
+    pub head: u64,
+    /// Its two low bits are zero.
+    pub hash: u32,
+}
+
+/// Visits each word. The text is padded for the visit, so that a byte follows every word.
+pub fn for_each(text: &mut Vec<u8>, mut visit: impl FnMut(&[u8], Word)) {
+    let length = text.len();
+    text.resize((length + 1).next_multiple_of(64) + 8, b' ');
+    let (mut inside, mut start) = (0, 0);
+    for (base, chunk) in (0..).step_by(64).zip(text.as_chunks::<64>().0) {
+        let letters = letter_mask(chunk);
+        let shifted = letters << 1 | inside;
+        let mut starts = letters & !shifted;
+        let mut continued = inside == 1;
+        for end in bits(!letters & shifted) {
+            if !std::mem::take(&mut continued) {
+                start = base + starts.trailing_zeros() as usize;
+                starts &= starts.wrapping_sub(1);
+            }
+            visit(text, word(text, start, base + end as usize));
+        }
+        if starts != 0 {
+            start = base + starts.trailing_zeros() as usize;
+        }
+        inside = letters >> 63;
+    }
+    text.truncate(length);
+}
+
+/// The hash that [`for_each`] gives the word.
+pub fn hash_of(text: &str) -> u32 {
+    let mut padded = smallvec::SmallVec::<[u8; 64]>::from_slice(text.as_bytes());
+    padded.extend([0; 8]);
+    word(&padded, 0, text.len()).hash
+}
+
+/// The positions of the set bits, from the lowest.
+pub fn bits(mut mask: u64) -> impl Iterator<Item = u32> {
+    std::iter::from_fn(move || {
+        let position = (mask != 0).then(|| mask.trailing_zeros());
+        mask &= mask.wrapping_sub(1);
+        position
+    })
+}
+
+/// Hashes the length and up to three samples, with no branch that depends on the length.
+#[inline(always)]
+fn word(text: &[u8], start: usize, end: usize) -> Word {
+    let length = end - start;
+    let kept = u64::MAX >> (8 * (8 - length.clamp(1, 8)));
+    let eight = |at: usize| {
+        text[at..]
+            .first_chunk()
+            .map_or(0, |bytes| u64::from_le_bytes(*bytes))
+            & kept
+    };
+    let last = length.saturating_sub(8);
+    let (head, middle, tail) = (eight(start), eight(start + last / 2), eight(start + last));
+    let product = u128::from(head ^ middle.rotate_left(23) ^ 0x243f_6a88_85a3_08d3)
+        * u128::from(tail.wrapping_add(length as u64) ^ 0x1319_8a2e_0370_7344);
+    let folded = product as u64 ^ (product >> 64) as u64;
+    Word {
+        start,
+        end,
+        head,
+        hash: (folded ^ folded >> 32) as u32 & !3,
+    }
+}
+
+/// A bit for each byte that can be part of a word.
+#[inline(always)]
+fn letter_mask(chunk: &[u8; 64]) -> u64 {
+    // The compiler does this for many bytes at once. The product gathers eight flags into a byte.
+    let flags = chunk.map(|byte| u8::from(is_word_byte(byte)));
+    let gather =
+        |flags: &[u8; 8]| u64::from_le_bytes(*flags).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+    flags
+        .as_chunks::<8>()
+        .0
+        .iter()
+        .rev()
+        .fold(0, |mask, flags| mask << 8 | gather(flags))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn words_match_a_plain_split_wherever_chunks_end() {
+        let long = "x".repeat(150);
+        for padding in 0..70 {
+            let text = format!(
+                "{}a bc(déf_1, {long}) abcdefgh abcdefghi z",
+                " ".repeat(padding)
+            );
+            let mut found = Vec::new();
+            for_each(&mut text.clone().into_bytes(), |_, word| {
+                let spelled = &text[word.start..word.end];
+                assert_eq!(word.hash, hash_of(spelled));
+                found.push(spelled);
+            });
+            assert_eq!(
+                found,
+                ["a", "bc", "déf_1", &long, "abcdefgh", "abcdefghi", "z"]
+            );
+        }
+    }
+}
