@@ -1,11 +1,18 @@
 //! Runs the stages from the sieve to the judge over one project.
 
+use std::ops::AddAssign;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::AtomicUsize;
-use std::time::Duration;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
 
 use crate::finding::Finding;
-use crate::library::Library;
+use crate::flow;
+use crate::judge::Judge;
+use crate::language::Language;
+use crate::library::{self, Library};
+use crate::project::Project;
+use crate::score::{self, Detector};
 use crate::sql::Dialect;
 
 pub struct Request<'a> {
@@ -56,9 +63,123 @@ pub struct Stats {
     pub times: Vec<(&'static str, Duration)>,
 }
 
-/// Fails only if the model cannot be loaded or run.
-pub fn analyse(
-    _request: &Request<'_>,
-) -> Result<Outcome, Box<dyn std::error::Error + Send + Sync>> {
-    Err("the analysis is not built yet".into())
+/// Lowering and evaluation recurse as deeply as their limits allow. Only what is used is committed.
+const STACK_SIZE: usize = 128 << 20;
+
+/// Fails only if the model cannot be loaded or run, or no thread can be started.
+pub fn analyse(request: &Request<'_>) -> Result<Outcome, Box<dyn std::error::Error + Send + Sync>> {
+    // A model that the user names is checked even if there is nothing to score.
+    let detector = OnceLock::new();
+    if let Some(path) = request.model {
+        let loaded = Detector::from_file(path)?;
+        detector.get_or_init(|| loaded);
+    }
+    let pool = rayon::ThreadPoolBuilder::new()
+        .stack_size(STACK_SIZE)
+        .build()?;
+    let mut outcome = Outcome::default();
+    for language in Language::ALL {
+        let paths: Vec<_> = request
+            .files
+            .iter()
+            .filter(|path| Language::of(path) == Some(language))
+            .collect();
+        if !paths.is_empty() {
+            pool.install(|| analyse_language(language, paths, request, &detector, &mut outcome))?;
+        }
+    }
+    outcome.findings.sort_by(|left, right| {
+        (&left.splice.file.path, left.splice.range.start)
+            .cmp(&(&right.splice.file.path, right.splice.range.start))
+    });
+    outcome.problems.sort();
+    Ok(outcome)
+}
+
+fn analyse_language(
+    language: Language,
+    paths: Vec<&PathBuf>,
+    request: &Request<'_>,
+    detector: &OnceLock<Detector>,
+    outcome: &mut Outcome,
+) -> Result<(), score::Error> {
+    let start = Instant::now();
+    request
+        .progress
+        .total
+        .fetch_add(paths.len(), Ordering::Relaxed);
+    let libraries = || {
+        request
+            .libraries
+            .iter()
+            .chain(library::built_in(language))
+            .collect()
+    };
+    let project = Project::open(language, paths, libraries, request);
+    let sieved = Instant::now();
+    let flow = flow::run(&project, request.dialect, request.progress);
+    let followed = Instant::now();
+    let cut_short = flow
+        .splices
+        .iter()
+        .filter(|splice| splice.cut_short)
+        .count();
+    let load = || {
+        detector.get().map_or_else(
+            || Detector::embedded().map(|loaded| detector.get_or_init(|| loaded)),
+            Ok,
+        )
+    };
+    let judge = Judge {
+        project: &project,
+        detector: &load,
+        threshold: request.threshold,
+        audit: request.audit,
+    };
+    outcome.findings.extend(judge.findings(flow.splices)?);
+    outcome.problems.extend(project.take_problems());
+
+    let counters = &project.counters;
+    let counts = [
+        ("bytes sieved", counters.bytes_sieved),
+        (
+            "files outlined",
+            counters.files_outlined.load(Ordering::Relaxed),
+        ),
+        ("items marked", flow.marked_items),
+        (
+            "items parsed",
+            counters.items_parsed.load(Ordering::Relaxed),
+        ),
+        (
+            "bytes parsed",
+            counters.bytes_parsed.load(Ordering::Relaxed),
+        ),
+        ("roots", flow.roots),
+        ("values worked out", flow.steps),
+        ("searches cut short", cut_short),
+    ];
+    add_up(&mut outcome.stats.counts, counts);
+    add_up(
+        &mut outcome.stats.times,
+        [
+            ("sieve", sieved - start),
+            ("flow", followed - sieved),
+            ("judge", followed.elapsed()),
+        ],
+    );
+    Ok(())
+}
+
+/// Adds one language's figures to those of the others.
+fn add_up<T: AddAssign>(
+    totals: &mut Vec<(&'static str, T)>,
+    figures: impl IntoIterator<Item = (&'static str, T)>,
+) {
+    for (name, figure) in figures {
+        match totals.iter_mut().find(|(known, _)| *known == name) {
+            Some((_, total)) => *total += figure,
+            None => totals.push((name, figure)),
+        }
+    }
 }

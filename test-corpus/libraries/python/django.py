@@ -50,10 +50,10 @@ class AuthorView(View):
 
 class Position(Func):
     function = "POSITION"
-    template = "%(function)s('%(needle)s' IN %(expressions)s)"  # expect: warning
+    template = "%(function)s('%(needle)s' IN %(expressions)s)"
 
     def __init__(self, expression, needle):
-        super().__init__(expression, needle=needle)
+        super().__init__(expression, needle=needle)  # expect: warning
 
 
 class JsonKey(models.Expression):

@@ -1,0 +1,606 @@
+//! Lists, tuples and maps: making them, looking into them and changing them.
+
+use super::evaluator::{At, Evaluator, constant_value};
+use super::members::patched;
+use super::text::Text;
+use super::value::{Argument, Collection, CollectionKind, Count, Item, Lazy, Opaque, Shape, Value};
+use crate::graph::{Key, NodeId, Operand};
+use crate::library::Operation;
+use crate::syntax::form::{Constant, Passing, Type};
+use crate::template::Transform;
+
+pub fn is_map(value: &Value<'_>) -> bool {
+    match value {
+        Value::Collection(collection) => collection.kind == CollectionKind::Map,
+        Value::Opaque(opaque) => {
+            matches!(opaque.shape, Shape::Collection(declared) if matches!(declared.written, Type::Map(..)))
+        }
+        _ => false,
+    }
+}
+
+impl<'p> Evaluator<'p> {
+    /// The items that positional arguments make.
+    pub fn spread(&mut self, arguments: &[Argument<'p>], at: At) -> Vec<Item<'p>> {
+        let items = |argument: &Argument<'p>| match argument.passing {
+            Passing::Spread => {
+                let list = self.force(&argument.value);
+                self.items_of(&list, at)
+            }
+            _ => vec![Item::one(argument.value.clone())],
+        };
+        arguments.iter().flat_map(items).collect()
+    }
+
+    /// The entries that keyword arguments make.
+    pub fn keyword_items(&mut self, arguments: &[Argument<'p>], at: At) -> Vec<Item<'p>> {
+        let items = |argument: &Argument<'p>| match &argument.passing {
+            Passing::Keyword(name) => vec![Item {
+                key: Some(Lazy::Ready(Value::literal(name))),
+                ..Item::one(argument.value.clone())
+            }],
+            _ => {
+                let map = self.force(&argument.value);
+                self.entries_of(&map, at)
+            }
+        };
+        arguments.iter().flat_map(items).collect()
+    }
+
+    pub fn map(&mut self, entries: &[(Option<Operand>, Operand)], at: At) -> Value<'p> {
+        let items = |&(key, value): &(Option<Operand>, Operand)| match key {
+            Some(key) => vec![Item {
+                key: Some(Lazy::Node(at.frame, key)),
+                ..Item::one(Lazy::Node(at.frame, value))
+            }],
+            None => {
+                let map = self.value(at.frame, value.node);
+                self.entries_of(&map, at)
+            }
+        };
+        Value::collection(
+            CollectionKind::Map,
+            entries.iter().flat_map(items).collect(),
+        )
+    }
+
+    /// What iterating a collection gives for each item: a map's key, or in Rust its pair.
+    pub fn iterated(&self, collection: &Collection<'p>) -> Vec<Lazy<'p>> {
+        let element = |item: &Item<'p>| match &item.key {
+            Some(key) if self.project.conventions.has_crates => {
+                Lazy::Ready(Value::tuple([key.clone(), item.value.clone()]))
+            }
+            _ => item.element().clone(),
+        };
+        collection.items.iter().map(element).collect()
+    }
+
+    /// A value as the items of a list.
+    pub fn items_of(&mut self, value: &Value<'p>, at: At) -> Vec<Item<'p>> {
+        let is_certain = value.alternatives().len() == 1;
+        let mut items = Vec::new();
+        for one in value.alternatives() {
+            match one {
+                Value::None => {}
+                Value::Collection(list) => {
+                    let counts = list.items.iter().map(|item| {
+                        item.count.max(if is_certain {
+                            Count::One
+                        } else {
+                            Count::Optional
+                        })
+                    });
+                    items.extend(self.iterated(list).into_iter().zip(counts).map(
+                        |(value, count)| Item {
+                            key: None,
+                            value,
+                            count,
+                        },
+                    ));
+                }
+                _ => items.push(Item::many(self.element(one, at))),
+            }
+        }
+        self.spend(items.len() / 16);
+        items
+    }
+
+    /// A value as the entries of a map.
+    pub fn entries_of(&mut self, value: &Value<'p>, at: At) -> Vec<Item<'p>> {
+        let floor = if value.alternatives().len() == 1 {
+            Count::One
+        } else {
+            Count::Optional
+        };
+        let value = self.unwrapped(value);
+        let mut items = Vec::new();
+        for one in value.alternatives() {
+            match one {
+                Value::None => {}
+                Value::Collection(map) if map.kind == CollectionKind::Map => {
+                    items.extend(map.items.iter().map(|item| Item {
+                        count: item.count.max(floor),
+                        ..item.clone()
+                    }))
+                }
+                Value::Collection(pairs) => {
+                    for item in &pairs.items {
+                        let pair = self.force(&item.value);
+                        let [key, value] = [0, 1].map(|position| {
+                            Lazy::Ready(self.entry(
+                                &pair,
+                                &Lazy::Ready(Value::Integer(position)),
+                                at,
+                            ))
+                        });
+                        items.push(Item {
+                            key: Some(key),
+                            value,
+                            count: item.count.max(floor),
+                        });
+                    }
+                }
+                Value::Opaque(opaque) => {
+                    let [key, value] = [false, true]
+                        .map(|values| Lazy::Ready(self.opaque_part(opaque, values, at)));
+                    items.push(Item {
+                        key: Some(key),
+                        value,
+                        count: Count::Many,
+                    });
+                }
+                _ => {
+                    let part = Lazy::Ready(self.derived(at, vec![Lazy::Ready(one.clone())]).into());
+                    items.push(Item {
+                        key: Some(part.clone()),
+                        value: part,
+                        count: Count::Many,
+                    });
+                }
+            }
+        }
+        items
+    }
+
+    /// The keys or elements of an unknown collection, or else its values.
+    fn opaque_part(&mut self, whole: &Opaque<'p>, values: bool, at: At) -> Value<'p> {
+        if let Some(known) = if values {
+            &whole.values
+        } else {
+            &whole.elements
+        } {
+            return self.force(known);
+        }
+        let part = self.part_of(whole, at);
+        match whole.shape {
+            Shape::Collection(declared) => match declared.written {
+                Type::List(element) => self.conform(part, declared.part(element)),
+                Type::Map(key, value) => {
+                    self.conform(part, declared.part(if values { value } else { key }))
+                }
+                Type::Tuple(all) => Value::union(
+                    all.iter()
+                        .map(|one| self.conform(part.clone(), declared.part(one)))
+                        .collect::<Vec<_>>(),
+                ),
+                _ => part.into(),
+            },
+            // The characters of a text have been through all that the text has.
+            Shape::Text | Shape::Character => whole
+                .with_step(crate::template::Step::Transform(Transform::Part))
+                .shaped(Shape::Character)
+                .into(),
+            _ => part.into(),
+        }
+    }
+
+    /// Any one of the things that iterating a value gives.
+    pub fn element(&mut self, collection: &Value<'p>, at: At) -> Value<'p> {
+        let collection = self.unwrapped(collection);
+        self.each(&collection, |this, collection| match collection {
+            Value::None => Value::Never,
+            Value::Collection(list) => this.force_all(&this.iterated(list)),
+            Value::Opaque(_) if is_map(collection) && this.project.conventions.has_crates => {
+                Value::tuple(
+                    this.entries_of(collection, at)
+                        .into_iter()
+                        .flat_map(|item| [item.element().clone(), item.value]),
+                )
+            }
+            Value::Opaque(opaque) => this.opaque_part(opaque, false, at),
+            Value::Text(text) => match text.as_literal().filter(|literal| literal.len() <= 256) {
+                Some(literal) => Value::union(
+                    literal
+                        .chars()
+                        .map(|character| Value::literal(&character.to_string())),
+                ),
+                None => collection.clone(),
+            },
+            Value::Class(class) if this.is_enumeration(*class) => {
+                this.unknown(at).shaped(Shape::Instance(*class)).into()
+            }
+            Value::Integer(_) | Value::Scalar | Value::Bool(_) => Value::Scalar,
+            Value::Object(object) => this.force_all(object.fields.iter().map(|(_, value)| value)),
+            _ => this
+                .derived(at, vec![Lazy::Ready(collection.clone())])
+                .into(),
+        })
+    }
+
+    /// What a function that visits a subject is handed: each element, or an optional value itself.
+    pub fn mapped_element(
+        &mut self,
+        operation: &Operation,
+        subject: &Value<'p>,
+        at: At,
+    ) -> Value<'p> {
+        self.each(subject, |this, one| match one {
+            Value::Collection(list)
+                if list.kind == CollectionKind::Iterator || *operation == Operation::Retain =>
+            {
+                this.element(one, at)
+            }
+            Value::None => Value::Never,
+            _ => one.clone(),
+        })
+    }
+
+    /// The values that a key or position may select.
+    pub fn matching(&mut self, collection: &Collection<'p>, key: &Value<'p>) -> Vec<Lazy<'p>> {
+        let items = &collection.items;
+        match key {
+            &Value::Integer(position) if collection.kind != CollectionKind::Map => {
+                let is_certain = |item: &&Item<'p>| item.count == Count::One;
+                let found = match usize::try_from(position) {
+                    Ok(index) => items.iter().take_while(is_certain).nth(index),
+                    Err(_) => items
+                        .iter()
+                        .rev()
+                        .take_while(is_certain)
+                        .nth(position.unsigned_abs() as usize - 1),
+                };
+                found.map_or_else(
+                    || {
+                        items
+                            .iter()
+                            .filter(|_| !collection.is_exact())
+                            .map(|item| item.value.clone())
+                            .collect()
+                    },
+                    |item| vec![item.value.clone()],
+                )
+            }
+            _ if let Some(wanted) = key.as_literal() => {
+                let mut found = Vec::new();
+                for item in items.iter().rev() {
+                    let key = self.in_mode(super::evaluator::Mode::Shape, |this| {
+                        this.force(item.element())
+                    });
+                    if key.as_literal().is_none_or(|own| own == wanted) || item.key.is_none() {
+                        found.push(item.value.clone());
+                        if key.as_literal().is_some()
+                            && item.key.is_some()
+                            && item.count == Count::One
+                        {
+                            break;
+                        }
+                    }
+                }
+                found
+            }
+            _ => items.iter().map(|item| item.value.clone()).collect(),
+        }
+    }
+
+    /// `collection[key]`. The key only chooses, so it is no part of the result.
+    pub fn entry(&mut self, collection: &Value<'p>, key: &Lazy<'p>, at: At) -> Value<'p> {
+        let key = self.in_mode(super::evaluator::Mode::Shape, |this| this.force(key));
+        let collection = self.unwrapped(collection);
+        self.each(&collection, |this, collection| match (collection, &key) {
+            (Value::None, _) => Value::Never,
+            (Value::Collection(items), _) => {
+                let found = this.matching(items, &key);
+                this.force_all(&found)
+            }
+            (Value::Patched(changed), _) => {
+                let base = this.force(&changed.base);
+                match key
+                    .as_literal()
+                    .map(|name| changed.field.strip_prefix('[') == Some(name))
+                {
+                    Some(true) => this.force(&changed.value),
+                    Some(false) => this.entry(&base, &Lazy::Ready(key.clone()), at),
+                    None => Value::union([
+                        this.force(&changed.value),
+                        this.entry(&base, &Lazy::Ready(key.clone()), at),
+                    ]),
+                }
+            }
+            (Value::Opaque(opaque), _) => match (&opaque.shape, &key) {
+                (Shape::Collection(declared), &Value::Integer(position))
+                    if let Type::Tuple(all) = declared.written
+                        && let Some(one) = all.get(position as usize) =>
+                {
+                    this.conform(this.part_of(opaque, at), declared.part(one))
+                }
+                (Shape::Instance(class), _)
+                    if let Some(name) = key
+                        .as_literal()
+                        .filter(|name| this.field_type(*class, name).is_some()) =>
+                {
+                    this.member(collection, name, at)
+                }
+                (Shape::Built(_), _) => collection.clone(),
+                (_, Value::Integer(_) | Value::Scalar) if !is_map(collection) => {
+                    this.opaque_part(opaque, false, at)
+                }
+                _ => this.opaque_part(opaque, true, at),
+            },
+            (Value::Object(object), Value::Integer(position))
+                if let Some((_, value)) = object.fields.get(*position as usize) =>
+            {
+                this.force(value)
+            }
+            (Value::Object(_), _) if let Some(name) = key.as_literal() => {
+                this.member(collection, name, at)
+            }
+            (Value::Class(class), _) if !this.is_enumeration(*class) => collection.clone(),
+            (Value::Text(_), _) => this.transform(collection, &Transform::Part, at),
+            _ => this.element(collection, at),
+        })
+    }
+
+    /// A value after one of its fields or entries has been assigned or checked.
+    pub fn with(
+        &mut self,
+        base: NodeId,
+        key: &Key,
+        value: Operand,
+        refines: bool,
+        at: At,
+    ) -> Value<'p> {
+        let value = Lazy::Node(at.frame, value);
+        let key = match key {
+            Key::Field(name) => return patched(self.lazy(at.frame, base), name.clone(), value),
+            Key::Literal(constant) => Lazy::Ready(constant_value(constant)),
+            Key::Computed(_) if refines => return self.value(at.frame, base),
+            Key::Computed(node) => self.lazy(at.frame, *node),
+        };
+        let name = if let Lazy::Ready(key) = &key {
+            key.as_literal().cloned()
+        } else {
+            None
+        };
+        let base = match self.value(at.frame, base) {
+            Value::Never => Value::collection(CollectionKind::Map, Vec::new()),
+            base => base,
+        };
+        self.each(&base, |this, base| match (base, &name) {
+            (Value::Collection(list), _) if list.kind != CollectionKind::Map => {
+                match (refines, &key) {
+                    (_, Lazy::Ready(Value::Integer(position)))
+                        if list.is_exact() && (*position as usize) < list.items.len() =>
+                    {
+                        let mut items = list.items.clone();
+                        items[*position as usize].value = value.clone();
+                        Value::collection(list.kind, items)
+                    }
+                    (true, _) => base.clone(),
+                    _ => Value::collection(
+                        list.kind,
+                        list.items
+                            .iter()
+                            .cloned()
+                            .chain([Item::one(value.clone())])
+                            .map(|item| Item {
+                                count: Count::Many,
+                                ..item
+                            })
+                            .collect(),
+                    ),
+                }
+            }
+            (Value::Opaque(_) | Value::Patched(_) | Value::Object(_), Some(name)) => patched(
+                Lazy::Ready(base.clone()),
+                format!("[{name}").into(),
+                value.clone(),
+            ),
+            (Value::Opaque(_) | Value::Patched(_) | Value::Object(_), None) if refines => {
+                base.clone()
+            }
+            _ => {
+                let mut items = this.entries_of(base, at);
+                items.push(Item {
+                    key: Some(key.clone()),
+                    ..Item::one(value.clone())
+                });
+                Value::collection(CollectionKind::Map, items)
+            }
+        })
+    }
+
+    /// A collection of which every element or key, or else every value, is known to be `checked`.
+    pub fn with_elements(
+        &mut self,
+        collection: &Value<'p>,
+        checked: Lazy<'p>,
+        values: bool,
+    ) -> Value<'p> {
+        self.each(collection, |this, collection| match collection {
+            Value::Opaque(opaque) if values => Opaque {
+                values: Some(checked.clone()),
+                ..Opaque::clone(opaque)
+            }
+            .into(),
+            Value::Opaque(opaque) => Opaque {
+                elements: Some(checked.clone()),
+                ..Opaque::clone(opaque)
+            }
+            .into(),
+            Value::Collection(map) if map.kind == CollectionKind::Map => {
+                let item = |item: &Item<'p>| {
+                    if values {
+                        Item {
+                            value: checked.clone(),
+                            ..item.clone()
+                        }
+                    } else {
+                        Item {
+                            key: Some(checked.clone()),
+                            ..item.clone()
+                        }
+                    }
+                };
+                Value::collection(map.kind, map.items.iter().map(item).collect())
+            }
+            Value::Collection(list) => Value::collection(
+                list.kind,
+                vec![Item {
+                    key: None,
+                    value: checked.clone(),
+                    count: Count::Many,
+                }],
+            ),
+            Value::Text(text) if text.has_hole() => {
+                match super::checks::characters_check(&this.force(&checked)) {
+                    Some(check) => super::checks::checked(collection, &check),
+                    None => collection.clone(),
+                }
+            }
+            _ => collection.clone(),
+        })
+    }
+
+    /// A collection or buffer after a call that changes it. `at` is the call.
+    pub fn mutate(
+        &mut self,
+        operation: &Operation,
+        before: &Value<'p>,
+        arguments: &[Argument<'p>],
+        at: At,
+    ) -> Value<'p> {
+        let Some(last) = arguments.last().map(|argument| argument.value.clone()) else {
+            return before.clone();
+        };
+        if *operation == Operation::Retain {
+            return self.filtered(operation, before, &last, at);
+        }
+        let empty = match operation {
+            Operation::Append => Value::literal(""),
+            Operation::Update | Operation::SetDefault => {
+                Value::collection(CollectionKind::Map, Vec::new())
+            }
+            _ => Value::collection(CollectionKind::List, Vec::new()),
+        };
+        let before = if matches!(before, Value::Never) {
+            &empty
+        } else {
+            before
+        };
+        self.each(before, |this, before| {
+            let is_text = matches!(before, Value::Text(_))
+                || before
+                    .opaques()
+                    .any(|opaque| matches!(opaque.shape, Shape::Text));
+            let is_object = before.opaques().any(|opaque| {
+                matches!(
+                    opaque.shape,
+                    Shape::Library { .. } | Shape::Built(_) | Shape::Instance(_) | Shape::Outcome
+                )
+            });
+            match operation {
+                _ if is_object
+                    || !matches!(
+                        before,
+                        Value::Text(_) | Value::Opaque(_) | Value::Collection(_)
+                    ) =>
+                {
+                    before.clone()
+                }
+                _ if is_text || *operation == Operation::Append => {
+                    let mut parts = vec![
+                        (this.text_of(before, at), at.span),
+                        (this.text_of_lazy(&last, at), this.span_within(&last, at)),
+                    ];
+                    if *operation == Operation::Insert {
+                        parts.reverse();
+                    }
+                    Value::Text(Text::splice(parts, at))
+                }
+                Operation::Update | Operation::Extend
+                    if is_map(before)
+                        || (*operation == Operation::Update
+                            && !matches!(before, Value::Collection(_))) =>
+                {
+                    let mut items = this.entries_of(before, at);
+                    items.extend(this.keyword_items(arguments, at));
+                    Value::collection(CollectionKind::Map, items)
+                }
+                Operation::Insert | Operation::SetDefault
+                    if arguments.len() == 2
+                        && (is_map(before) || *operation == Operation::SetDefault) =>
+                {
+                    let mut items = this.entries_of(before, at);
+                    let count = if *operation == Operation::Insert {
+                        Count::One
+                    } else {
+                        Count::Optional
+                    };
+                    items.push(Item {
+                        key: Some(arguments[0].value.clone()),
+                        value: last.clone(),
+                        count,
+                    });
+                    Value::collection(CollectionKind::Map, items)
+                }
+                _ => {
+                    let mut items = this.items_of(before, at);
+                    match operation {
+                        Operation::Extend | Operation::Update => items.extend(this.spread(
+                            &[Argument {
+                                passing: Passing::Spread,
+                                value: last.clone(),
+                            }],
+                            at,
+                        )),
+                        Operation::Insert
+                            if this.written_position(arguments) == Some(Constant::Integer(0)) =>
+                        {
+                            items.insert(0, Item::one(last.clone()))
+                        }
+                        Operation::Insert => {
+                            items = items
+                                .into_iter()
+                                .chain([Item::one(last.clone())])
+                                .map(|item| Item {
+                                    count: Count::Many,
+                                    ..item
+                                })
+                                .collect()
+                        }
+                        _ => items.push(Item::one(last.clone())),
+                    }
+                    Value::collection(CollectionKind::List, items)
+                }
+            }
+        })
+    }
+
+    fn written_position(&self, arguments: &[Argument<'p>]) -> Option<Constant> {
+        let [
+            Argument {
+                value: Lazy::Node(frame, operand),
+                ..
+            },
+            _,
+        ] = arguments
+        else {
+            return None;
+        };
+        if let crate::graph::Node::Constant(constant) = self.graph(*frame).node(operand.node) {
+            Some(constant.clone())
+        } else {
+            None
+        }
+    }
+}

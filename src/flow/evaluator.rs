@@ -1,0 +1,548 @@
+//! Works out the value of a node, on demand and backwards.
+//!
+//! A *frame* is one run of a function, of a loop's body, or of a statement. A frame that was entered
+//! by a call knows its arguments. One that was not is *open*, and asks the project for its callers.
+//! Each frame remembers the frame that needed it, and that chain is a finding's trail.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::Shared;
+use super::text::Text;
+use super::value::{
+    Argument, Callable, CollectionKind, Count, Declared, Item, Lazy, Object, Opaque, Origin,
+    Provenance, Value,
+};
+use crate::graph::{Graph, Node, NodeId, Operand};
+use crate::project::{ItemId, Project, Symbol, Unit};
+use crate::syntax::form::{Constant, Name, Operator, Span};
+use crate::template::Transform;
+
+/// How many values one root may work out.
+pub const MAX_STEPS: u32 = 1_000_000;
+/// How long a chain of values, each made from the one before, may be.
+pub const MAX_CHAIN: u32 = 5000;
+/// How many calls, callers, fields and globals may lie between a root and a value.
+const MAX_HOPS: u32 = 24;
+
+pub const ALL_NODES: Range<NodeId> = NodeId(0)..NodeId(u32::MAX);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FrameId(u32);
+
+/// A place in the code, in one frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct At {
+    pub frame: FrameId,
+    pub span: Span,
+}
+
+pub struct Frame<'p> {
+    pub unit: &'p Unit,
+    /// The nodes that this frame gives values. `outer` gives the others.
+    pub nodes: Range<NodeId>,
+    pub outer: Option<FrameId>,
+    /// The function that was called, and its arguments.
+    pub call: Option<(u32, Rc<[Argument<'p>]>)>,
+    pub overrides: Vec<(NodeId, Lazy<'p>)>,
+    pub hop: Option<Hop>,
+    pub hops: u32,
+    /// How many more callers and stores may be visited from here. Each search divides it.
+    pub reach: u32,
+}
+
+/// How a value gets from a frame to the frame that asked for it.
+#[derive(Clone)]
+pub struct Hop {
+    pub to: FrameId,
+    pub at: (ItemId, Span),
+    pub through: Through,
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub enum Through {
+    /// As an argument of this function.
+    Call(ItemId),
+    /// As the result of this function.
+    Return(ItemId, u32),
+    Field(ItemId, Name),
+    Global(Name),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Mode {
+    /// Everything that is known about a value.
+    Full,
+    /// Only what a value is, by its type or how it was made. This never asks for callers, so the
+    /// search for callers can use it.
+    Shape,
+}
+
+pub struct Evaluator<'p> {
+    pub project: &'p Project<'p>,
+    pub shared: &'p Shared<'p>,
+    pub mode: Mode,
+    frames: Vec<Frame<'p>>,
+    /// A value that is still being worked out is `None`.
+    values: FxHashMap<(FrameId, NodeId, Mode), Option<Value<'p>>>,
+    /// The frames that a frame has entered, by what for.
+    entered: FxHashMap<(FrameId, ItemId, NodeId, Mode), FrameId>,
+    steps: u32,
+    depth: u32,
+    /// Whether a search was left out for want of reach.
+    pub out_of_reach: bool,
+    /// Whether the limit on steps or on chains was passed.
+    pub exhausted: bool,
+}
+
+impl<'p> Evaluator<'p> {
+    pub fn new(shared: &'p Shared<'p>, mode: Mode) -> Self {
+        Self {
+            project: shared.project,
+            shared,
+            mode,
+            frames: Vec::new(),
+            values: FxHashMap::default(),
+            entered: FxHashMap::default(),
+            steps: 0,
+            depth: 0,
+            out_of_reach: false,
+            exhausted: false,
+        }
+    }
+
+    pub fn frame(&self, frame: FrameId) -> &Frame<'p> {
+        &self.frames[frame.0 as usize]
+    }
+
+    pub fn graph(&self, frame: FrameId) -> &'p Graph {
+        &self.frame(frame).unit.graph
+    }
+
+    pub fn item(&self, frame: FrameId) -> ItemId {
+        self.frame(frame).unit.id
+    }
+
+    pub fn at(&self, frame: FrameId, node: NodeId) -> At {
+        At {
+            frame,
+            span: self.graph(frame).span(node),
+        }
+    }
+
+    pub fn lazy(&self, frame: FrameId, node: NodeId) -> Lazy<'p> {
+        Lazy::Node(
+            frame,
+            Operand {
+                node,
+                span: self.graph(frame).span(node),
+            },
+        )
+    }
+
+    pub fn push(&mut self, frame: Frame<'p>) -> FrameId {
+        self.frames.push(frame);
+        FrameId(self.frames.len() as u32 - 1)
+    }
+
+    /// An open frame for an item.
+    pub fn open(&mut self, item: ItemId, hop: Option<Hop>, reach: u32) -> FrameId {
+        let hops = hop.as_ref().map_or(0, |hop| self.frame(hop.to).hops + 1);
+        let unit = self.project.unit(item);
+        self.push(Frame {
+            unit,
+            nodes: ALL_NODES,
+            outer: None,
+            call: None,
+            overrides: Vec::new(),
+            hop,
+            hops,
+            reach,
+        })
+    }
+
+    /// The open frame in which `hop.to` looks at `node` of an item, made the first time.
+    pub fn visit(&mut self, item: ItemId, node: NodeId, hop: Hop, reach: u32) -> FrameId {
+        let key = (hop.to, item, node, self.mode);
+        if let Some(&frame) = self.entered.get(&key) {
+            return frame;
+        }
+        let frame = self.open(item, Some(hop), reach);
+        self.entered.insert(key, frame);
+        frame
+    }
+
+    /// Counts a frame as no further from the root than another, as a script's statements are.
+    pub fn stay_near(&mut self, frame: FrameId, other: FrameId) {
+        self.frames[frame.0 as usize].hops = self.frame(other).hops;
+    }
+
+    /// The hops from a frame to the root.
+    pub fn hops(&self, frame: FrameId) -> impl Iterator<Item = &Hop> {
+        let of = |frame: FrameId| {
+            std::iter::successors(Some(frame), |&frame| self.frame(frame).outer)
+                .find_map(|frame| self.frame(frame).hop.as_ref())
+        };
+        std::iter::successors(of(frame), move |hop| of(hop.to))
+    }
+
+    pub fn is_too_far(&self, frame: FrameId) -> bool {
+        self.frame(frame).hops >= MAX_HOPS
+    }
+
+    pub fn steps(&self) -> u32 {
+        self.steps
+    }
+
+    /// Counts work against the root's limit, and tells whether it may go on.
+    pub fn spend(&mut self, steps: usize) -> bool {
+        self.steps = self.steps.saturating_add(steps as u32);
+        self.exhausted |= self.steps > MAX_STEPS;
+        self.steps <= MAX_STEPS
+    }
+
+    /// Runs work that can call itself, unless a limit has been passed.
+    pub fn nested<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        self.exhausted |= self.depth >= MAX_CHAIN;
+        if self.depth >= MAX_CHAIN || !self.spend(1) {
+            return None;
+        }
+        self.depth += 1;
+        let result = work(self);
+        self.depth -= 1;
+        Some(result)
+    }
+
+    pub fn in_mode<T>(&mut self, mode: Mode, work: impl FnOnce(&mut Self) -> T) -> T {
+        let before = std::mem::replace(&mut self.mode, mode);
+        let result = work(self);
+        self.mode = before;
+        result
+    }
+
+    pub fn shape(&mut self, frame: FrameId, node: NodeId) -> Value<'p> {
+        self.in_mode(Mode::Shape, |this| this.value(frame, node))
+    }
+
+    pub fn force(&mut self, lazy: &Lazy<'p>) -> Value<'p> {
+        match lazy {
+            Lazy::Node(frame, operand) => self.value(*frame, operand.node),
+            Lazy::Ready(value) => value.clone(),
+            Lazy::Passed(frame, index) => self.passed(*frame, *index),
+        }
+    }
+
+    /// The frame that gives a node its value, and the value if the frame fixes it.
+    pub fn home(&self, mut frame: FrameId, node: NodeId) -> (FrameId, Option<&Lazy<'p>>) {
+        while let Some(outer) = self
+            .frame(frame)
+            .outer
+            .filter(|_| !self.frame(frame).nodes.contains(&node))
+        {
+            frame = outer;
+        }
+        (
+            frame,
+            self.frame(frame)
+                .overrides
+                .iter()
+                .find(|(fixed, _)| *fixed == node)
+                .map(|(_, lazy)| lazy),
+        )
+    }
+
+    pub fn value(&mut self, frame: FrameId, mut node: NodeId) -> Value<'p> {
+        if self.mode == Mode::Shape {
+            node = self.graph(frame).object(node);
+        }
+        let (frame, fixed) = self.home(frame, node);
+        if let Some(lazy) = fixed.cloned() {
+            return self.force(&lazy);
+        }
+        let key = (frame, node, self.mode);
+        if let Some(known) = self.values.get(&key) {
+            // A value that depends on itself adds nothing to itself.
+            return known.clone().unwrap_or(Value::Never);
+        }
+        self.values.insert(key, None);
+        let value = self
+            .nested(|this| this.compute(frame, node))
+            .unwrap_or_else(|| self.cut_short(self.at(frame, node), Vec::new()));
+        self.values.insert(key, Some(value.clone()));
+        value
+    }
+
+    fn compute(&mut self, frame: FrameId, node: NodeId) -> Value<'p> {
+        let at = self.at(frame, node);
+        match self.graph(frame).node(node) {
+            Node::Constant(constant) => constant_value(constant),
+            Node::Unset => Value::Never,
+            Node::Failure => Value::None,
+            Node::Not(_) => Value::Scalar,
+            Node::Unknown(parts) => self
+                .derived(
+                    at,
+                    parts.iter().map(|&part| self.lazy(frame, part)).collect(),
+                )
+                .into(),
+            Node::Same(inner) if matches!(self.graph(frame).node(*inner), Node::Path(_)) => {
+                let value = self.value(frame, *inner);
+                self.relocated(value, at)
+            }
+            Node::Same(inner) | Node::Success(inner) | Node::Unwrapped(inner) => {
+                self.value(frame, *inner)
+            }
+            Node::Path(path) => self.path(path, at),
+            Node::Earlier(name) => self
+                .project
+                .earlier(self.item(frame), name)
+                .map_or(Value::Never, |symbol| self.symbol(symbol, name, at)),
+            Node::Parameter { function, index } => self.parameter(frame, *function, *index),
+            Node::Function(function) => Callable {
+                item: self.item(frame),
+                function: *function,
+                environment: Some(frame),
+                bound: Vec::new(),
+            }
+            .into(),
+            Node::Member(owner, name) => self.member_of_node(frame, *owner, name, at),
+            Node::Index(owner, index) => {
+                let (owner, index) = (self.value(frame, *owner), self.lazy(frame, *index));
+                self.entry(&owner, &index, at)
+            }
+            Node::Slice(whole, bounds) => {
+                let whole = self.value(frame, *whole);
+                self.slice(&whole, *bounds, at)
+            }
+            Node::Element(collection) => {
+                let collection = self.value(frame, *collection);
+                self.element(&collection, at)
+            }
+            Node::With {
+                base,
+                key,
+                value,
+                refines,
+            } => self.with(*base, key, *value, *refines, at),
+            Node::Interpolation(parts) => {
+                let parts = parts
+                    .iter()
+                    .map(|&part| (self.text_of_lazy(&Lazy::Node(frame, part), at), part.span))
+                    .collect();
+                Value::Text(Text::splice(parts, at))
+            }
+            Node::Encoded(encoding, inner) => {
+                let inner = self.value(frame, *inner);
+                self.transform(&inner, &Transform::Encode(*encoding), at)
+            }
+            Node::Add(terms) => self.add(terms, at),
+            Node::Binary(operator, left, right) => self.binary(*operator, *left, *right, at),
+            Node::Call(_) => self.call(frame, node),
+            Node::List(items) => {
+                let items = self.arguments(frame, items);
+                Value::collection(CollectionKind::List, self.spread(&items, at))
+            }
+            Node::Map(entries) => self.map(entries, at),
+            Node::Record(path, fields) => {
+                let named = fields
+                    .iter()
+                    .filter_map(|(name, value)| Some((name.clone()?, Lazy::Node(frame, *value))));
+                let base = fields
+                    .iter()
+                    .find(|(name, _)| name.is_none())
+                    .map(|(_, base)| Lazy::Node(frame, *base));
+                match self.project.resolve_type(self.item(frame), path) {
+                    Symbol::Item(class) => Value::Object(Rc::new(Object {
+                        class,
+                        fields: named.collect(),
+                        base,
+                    })),
+                    _ => {
+                        let rest = Value::from(
+                            self.derived(
+                                at,
+                                fields
+                                    .iter()
+                                    .map(|(_, value)| Lazy::Node(frame, *value))
+                                    .collect(),
+                            ),
+                        );
+                        named.fold(rest, |base, (field, value)| {
+                            super::members::patched(Lazy::Ready(base), field, value)
+                        })
+                    }
+                }
+            }
+            Node::Comprehension { key, value, .. } => {
+                let item = Item {
+                    key: key.map(|key| Lazy::Node(frame, key)),
+                    value: Lazy::Node(frame, *value),
+                    count: Count::Many,
+                };
+                Value::collection(
+                    if key.is_some() {
+                        CollectionKind::Map
+                    } else {
+                        CollectionKind::List
+                    },
+                    vec![item],
+                )
+            }
+            Node::Typed(inner, written) => {
+                let declared = Declared {
+                    written,
+                    item: self.item(frame),
+                };
+                self.typed(declared, at, |this| this.value(frame, *inner))
+            }
+            Node::Either(all) => {
+                let values: Vec<_> = all.iter().map(|&one| self.value(frame, one)).collect();
+                Value::union(values)
+            }
+            Node::Branch {
+                condition,
+                then,
+                otherwise,
+            } => match self.truth(frame, *condition) {
+                Some(holds) => self.value(frame, if holds { *then } else { *otherwise }),
+                None => Value::union([self.value(frame, *then), self.value(frame, *otherwise)]),
+            },
+            Node::Unless { call, value } => {
+                if self.mode == Mode::Full && self.never_returns(frame, *call) {
+                    Value::Never
+                } else {
+                    self.value(frame, *value)
+                }
+            }
+            Node::Guard {
+                value,
+                subject,
+                condition,
+                holds,
+            } => {
+                let value = self.value(frame, *value);
+                self.narrow(value, frame, *subject, *condition, *holds)
+            }
+            Node::AfterCall {
+                value,
+                call,
+                handed,
+            } => self.after_call(frame, *value, *call, *handed),
+            Node::Carried { repeat, .. } => self.carried(frame, *repeat, node),
+            Node::Looped { repeat, top } => self.looped(frame, *repeat, *top),
+            Node::EachChecked {
+                collection,
+                iterable,
+                position,
+                checked,
+            } => self.each_checked(frame, *collection, *iterable, *position, *checked),
+        }
+    }
+
+    fn binary(&mut self, operator: Operator, left: Operand, right: Operand, at: At) -> Value<'p> {
+        let frame = at.frame;
+        match operator {
+            Operator::And | Operator::Or => {
+                let stops_on = operator == Operator::Or;
+                if let Some(holds) = self.truth(frame, left.node) {
+                    return self.value(
+                        frame,
+                        if holds == stops_on {
+                            left.node
+                        } else {
+                            right.node
+                        },
+                    );
+                }
+                let first = if stops_on {
+                    super::narrow::present(&self.value(frame, left.node))
+                } else {
+                    Value::None
+                };
+                Value::union([first, self.value(frame, right.node)])
+            }
+            Operator::Equal | Operator::In | Operator::Less | Operator::LessOrEqual => {
+                Value::Scalar
+            }
+            Operator::Percent => self.percent(left, right, at),
+            _ => self.arithmetic(operator, left, right, at),
+        }
+    }
+
+    /// An unknown value that is made from `inputs`, and no more trusted than they are.
+    pub fn derived(&self, at: At, inputs: Vec<Lazy<'p>>) -> Opaque<'p> {
+        Opaque::new(Rc::new(Provenance {
+            origin: Origin::Unknown,
+            label: None,
+            at,
+            inputs: inputs.into(),
+            cut_short: false,
+        }))
+    }
+
+    pub fn unknown(&self, at: At) -> Opaque<'p> {
+        self.derived(at, Vec::new())
+    }
+
+    pub fn of_origin(&self, origin: Origin, label: Option<&'p str>, at: At) -> Opaque<'p> {
+        Opaque::new(Rc::new(Provenance {
+            origin,
+            label,
+            at,
+            inputs: Rc::new([]),
+            cut_short: false,
+        }))
+    }
+
+    /// What a bound leaves of a value: never a safe one.
+    pub fn cut_short(&self, at: At, inputs: Vec<Lazy<'p>>) -> Value<'p> {
+        Opaque::new(Rc::new(Provenance {
+            origin: Origin::Unknown,
+            label: None,
+            at,
+            inputs: inputs.into(),
+            cut_short: true,
+        }))
+        .into()
+    }
+
+    /// Applies `work` to each alternative of a value.
+    pub fn each(
+        &mut self,
+        value: &Value<'p>,
+        mut work: impl FnMut(&mut Self, &Value<'p>) -> Value<'p>,
+    ) -> Value<'p> {
+        match value {
+            Value::Never => Value::Never,
+            Value::Choice(all) => {
+                self.spend(all.len());
+                Value::union(all.iter().map(|one| work(self, one)).collect::<Vec<_>>())
+            }
+            one => work(self, one),
+        }
+    }
+
+    pub fn force_all<'l>(&mut self, lazies: impl IntoIterator<Item = &'l Lazy<'p>>) -> Value<'p>
+    where
+        'p: 'l,
+    {
+        Value::union(
+            lazies
+                .into_iter()
+                .map(|lazy| self.force(lazy))
+                .collect::<Vec<_>>(),
+        )
+    }
+}
+
+pub fn constant_value<'p>(constant: &Constant) -> Value<'p> {
+    match constant {
+        Constant::None => Value::None,
+        Constant::Bool(holds) => Value::Bool(*holds),
+        Constant::Integer(number) => Value::Integer(*number),
+        Constant::Number => Value::Scalar,
+        Constant::Text(text) => Value::Text(Text::literal(text.clone())),
+    }
+}

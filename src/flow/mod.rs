@@ -1,0 +1,179 @@
+//! Works out the text that reaches each call that runs SQL, and where its holes come from.
+//!
+//! Each root is worked out by an evaluator of its own. Evaluators share only answers that depend
+//! on the project alone, so the result is the same for any number of threads and any order.
+
+mod callers;
+mod calls;
+mod checks;
+mod collections;
+mod constants;
+mod effects;
+mod evaluator;
+mod fields;
+mod formats;
+mod forward;
+mod loops;
+mod marks;
+mod members;
+mod narrow;
+mod operations;
+mod origins;
+mod parameters;
+mod placeholders;
+mod query;
+mod sinks;
+mod sources;
+mod stores;
+mod strings;
+mod targets;
+mod text;
+mod types;
+mod value;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
+
+use self::evaluator::{Evaluator, Mode};
+use self::marks::Marked;
+pub use self::value::Origin;
+use crate::analysis::Progress;
+use crate::project::{Cache, FileId, ItemId, Project};
+use crate::reconstruct::Exposure;
+use crate::sql::Dialect;
+use crate::syntax::form::{Name, Span};
+use crate::template::Query;
+
+/// A value in a query that is not proven safe.
+pub struct Splice {
+    pub query: Arc<Query>,
+    pub hole: usize,
+    pub exposure: Exposure,
+    pub item: ItemId,
+    /// The expression that joins the value to SQL.
+    pub expression: Span,
+    pub value: Span,
+    pub origin: Origin,
+    /// What the library data calls the source.
+    pub label: Option<String>,
+    /// Whether the value was checked against a collection that its caller does not supply.
+    pub is_listed: bool,
+    /// The source, then each step from it.
+    pub trail: Vec<Passage>,
+    pub sink: Option<(ItemId, Span)>,
+    /// How many calls and fields lie between the expression and the sink.
+    pub distance: u32,
+    /// Whether the sink is known by more than its name.
+    pub is_library_certain: bool,
+    pub cut_short: bool,
+}
+
+pub struct Passage {
+    pub item: ItemId,
+    pub span: Span,
+    pub name: String,
+}
+
+#[derive(Default)]
+pub struct Flow {
+    pub splices: Vec<Splice>,
+    pub marked_items: usize,
+    pub roots: usize,
+    pub steps: usize,
+}
+
+/// What all evaluators share.
+pub struct Shared<'p> {
+    project: &'p Project<'p>,
+    dialect: Option<Dialect>,
+    callers: Cache<ItemId, Arc<callers::Callers>>,
+    stores: Cache<(ItemId, Name), Arc<[stores::Store]>>,
+    writers: Cache<(FileId, Name), Arc<[ItemId]>>,
+    aliases: Cache<FileId, Arc<[Name]>>,
+    roots: AtomicUsize,
+    steps: AtomicUsize,
+}
+
+pub fn run(project: &Project<'_>, dialect: Option<Dialect>, progress: &Progress) -> Flow {
+    let shared = Shared {
+        project,
+        dialect,
+        callers: Cache::default(),
+        stores: Cache::default(),
+        writers: Cache::default(),
+        aliases: Cache::default(),
+        roots: AtomicUsize::new(0),
+        steps: AtomicUsize::new(0),
+    };
+    let marked = marks::marked(project);
+    progress.total.fetch_add(marked.len(), Ordering::Relaxed);
+    let analyse = |marked: &Marked| {
+        let splices =
+            catch_unwind(AssertUnwindSafe(|| in_item(&shared, marked))).unwrap_or_else(|_| {
+                project.report_at(
+                    marked.item.file,
+                    project.item(marked.item).span,
+                    "the analysis failed, which is a bug in sqlsieve",
+                );
+                Vec::new()
+            });
+        progress.done.fetch_add(1, Ordering::Relaxed);
+        splices
+    };
+    let splices = marked
+        .par_iter()
+        .with_max_len(1)
+        .flat_map_iter(analyse)
+        .collect();
+    Flow {
+        splices,
+        marked_items: marked.len(),
+        roots: shared.roots.into_inner(),
+        steps: shared.steps.into_inner(),
+    }
+}
+
+fn in_item<'p>(shared: &'p Shared<'p>, marked: &Marked) -> Vec<Splice> {
+    let (project, item) = (shared.project, marked.item);
+    let unit = project.unit(item);
+    // A call that is in a part which did not parse has not been looked at.
+    let is_seen = |name: &Span| {
+        unit.graph
+            .calls
+            .iter()
+            .filter_map(|&call| unit.graph.call(call))
+            .any(|call| unit.graph.span(call.callee).contains(*name))
+    };
+    let shapes = marked.shapes.iter().map(|&at| Span { start: at, end: at });
+    let hidden = marked
+        .sinks
+        .iter()
+        .copied()
+        .filter(|name| !unit.errors.is_empty() && !is_seen(name))
+        .chain(shapes)
+        .find(|name| unit.errors.iter().any(|error| error.contains(*name)));
+    if let Some(span) = hidden {
+        project.report_at(
+            item.file,
+            span,
+            "a syntax error hides code that may run SQL",
+        );
+    }
+
+    let mut shapes = Evaluator::new(shared, Mode::Shape);
+    let frame = shapes.open(item, None, 0);
+    let mut roots: Vec<_> = shapes
+        .roots(frame)
+        .into_iter()
+        .map(|root| (item, root))
+        .collect();
+    roots.extend(forward::roots(shared, item, &marked.shapes));
+    shared.roots.fetch_add(roots.len(), Ordering::Relaxed);
+    roots
+        .iter()
+        .flat_map(|(item, root)| query::splices(shared, *item, root))
+        .collect()
+}

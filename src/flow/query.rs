@@ -1,0 +1,454 @@
+//! Works out the text at a root, and turns it into a query whose holes `reconstruct` can judge.
+
+use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use rustc_hash::FxHashMap;
+
+use super::evaluator::{At, Evaluator, FrameId, MAX_CHAIN, MAX_STEPS, Mode};
+use super::formats::{Filling, Syntax};
+use super::sinks::{Root, RootText, Taker};
+use super::text::{Part, Site, Text};
+use super::value::{Argument, CollectionKind, Count, Item, Lazy, Opaque, Origin, Shape, Value};
+use super::{Shared, Splice};
+use crate::library::Library;
+use crate::project::{FileId, ItemId};
+use crate::reconstruct::{self, Exposure, Reading, Stance};
+use crate::sql::Dialect;
+use crate::syntax::form::Passing;
+use crate::template::{Check, Extent, Query, Step, Template};
+
+/// How many callers and stores one value is looked for in, roughly.
+const REACH: u32 = 600;
+
+/// The values at a root that are not proven safe.
+pub fn splices<'p>(shared: &'p Shared<'p>, item: ItemId, root: &Root<'p>) -> Vec<Splice> {
+    // Most text is decided by its own function, with no search for callers.
+    let Some(mut attempt) = Attempt::new(shared, item, root, 0) else {
+        return Vec::new();
+    };
+    let is_derived = |hole: &Hole<'_>| {
+        hole.values
+            .iter()
+            .any(|value| !value.provenance.inputs.is_empty())
+    };
+    if attempt.evaluator.out_of_reach || attempt.holes.iter().any(is_derived) {
+        let Some(further) = Attempt::new(shared, item, root, REACH) else {
+            return Vec::new();
+        };
+        attempt = further;
+    }
+    attempt.splices(root)
+}
+
+/// Whether a root's own function leaves some value of its text unproven.
+pub fn may_expose<'p>(shared: &'p Shared<'p>, item: ItemId, root: &Root<'p>) -> bool {
+    Attempt::new(shared, item, root, 0).is_some()
+}
+
+struct Attempt<'p> {
+    evaluator: Evaluator<'p>,
+    frame: FrameId,
+    query: Query,
+    holes: Vec<Hole<'p>>,
+    verdicts: Vec<Option<Exposure>>,
+    reading: Reading,
+}
+
+/// The values that stand at one site with the same steps.
+struct Hole<'p> {
+    site: Site,
+    values: Vec<Rc<Opaque<'p>>>,
+}
+
+impl<'p> Attempt<'p> {
+    /// Gives nothing if the text is proven safe, or is no SQL.
+    fn new(shared: &'p Shared<'p>, item: ItemId, root: &Root<'p>, reach: u32) -> Option<Self> {
+        let mut evaluator = Evaluator::new(shared, Mode::Full);
+        let frame = evaluator.open(item, None, reach);
+        let (text, at) = evaluator.root_text(frame, root);
+        shared
+            .steps
+            .fetch_add(evaluator.steps() as usize, Ordering::Relaxed);
+        if evaluator.exhausted {
+            let limits = format!(
+                "the text of a query takes more than {MAX_STEPS} steps, or a chain of more than {MAX_CHAIN}, to work out"
+            );
+            shared.project.report_at(item.file, at.span, &limits);
+        }
+        if !text.has_hole() {
+            return None;
+        }
+        let mut conversion = Conversion::default();
+        let template = conversion.template(
+            &text,
+            Site {
+                expression: at,
+                value: at.span,
+                in_sql: false,
+            },
+        );
+        let reading = if matches!(root.taker, Taker::Library(..)) {
+            Reading::Statement
+        } else {
+            reconstruct::reading(&template)
+        };
+        let (library, extent) = match root.taker {
+            Taker::Library(library, sink) => (Some((library, sink)), sink.extent),
+            Taker::Namesake { library, sink, .. } => (
+                Some((library, sink)).filter(|_| sink.anywhere && !library.packages.is_empty()),
+                sink.extent,
+            ),
+            _ if reading == Reading::Statement => (None, Extent::Statement),
+            Taker::User if reading == Reading::Clauses => (None, Extent::Fragment),
+            _ => return None,
+        };
+        let is_doubted = matches!(
+            root.taker,
+            Taker::Namesake {
+                is_handle: false,
+                ..
+            }
+        ) && reading == Reading::Other;
+        // A parameter that is not yet known may turn out to be the SQL.
+        if is_doubted && (!evaluator.out_of_reach || reach > 0 || text.has_words()) {
+            return None;
+        }
+        let driver = library
+            .map(|(library, _)| library)
+            .or_else(|| evaluator.sole_driver(item.file));
+        let query = Query {
+            template,
+            holes: conversion.steps,
+            extent,
+            dialects: evaluator.dialects(item.file, library.map(|(library, _)| library)),
+            placeholder: library
+                .and_then(|(_, sink)| sink.placeholder)
+                .or(driver.and_then(|driver| driver.placeholder)),
+            library: driver.map(|driver| driver.name.clone()),
+        };
+        let verdicts = reconstruct::verdicts(&query);
+        verdicts.iter().any(Option::is_some).then_some(Self {
+            evaluator,
+            frame,
+            query,
+            holes: conversion.holes,
+            verdicts,
+            reading,
+        })
+    }
+
+    fn splices(self, root: &Root<'p>) -> Vec<Splice> {
+        let Self {
+            mut evaluator,
+            frame,
+            query,
+            holes,
+            verdicts,
+            reading,
+        } = self;
+        let query = Arc::new(query);
+        let item = evaluator.item(frame);
+        let reaches_sink = matches!(root.taker, Taker::Library(..) | Taker::Namesake { .. });
+        let is_certain = matches!(
+            root.taker,
+            Taker::Library(..)
+                | Taker::Namesake {
+                    is_handle: true,
+                    ..
+                }
+        ) || reading != Reading::Other;
+        let mut splices = Vec::new();
+        for (index, (hole, exposure)) in holes.into_iter().zip(verdicts).enumerate() {
+            let Some(exposure) = exposure else { continue };
+            let mut values = hole.values;
+            if exposure.stance == Stance::Whole {
+                // What an unknown call makes of a request is as likely a query object as text.
+                values.retain(|value| {
+                    reaches_sink
+                        && is_certain
+                        && (value.provenance.origin == Origin::Remote
+                            || matches!(value.shape, Shape::Text))
+                });
+            }
+            let Some((source, cut_short)) =
+                evaluator.worst_origin(values.iter().map(|value| &value.provenance))
+            else {
+                continue;
+            };
+            if exposure.stance == Stance::Whole && source.origin != Origin::Remote {
+                continue;
+            }
+            let expression = hole.site.expression;
+            splices.push(Splice {
+                query: query.clone(),
+                hole: index,
+                exposure,
+                item: evaluator.item(expression.frame),
+                expression: expression.span,
+                value: hole.site.value,
+                origin: source.origin,
+                label: source.label.map(str::to_owned),
+                is_listed: query.holes[index].contains(&Step::Check(Check::Listed)),
+                trail: evaluator.trail(&source, expression.frame),
+                sink: reaches_sink.then(|| (item, evaluator.graph(frame).span(root.node))),
+                distance: evaluator.frame(expression.frame).hops,
+                is_library_certain: matches!(root.taker, Taker::Library(..)),
+                cut_short,
+            });
+        }
+        splices
+    }
+}
+
+impl<'p> Evaluator<'p> {
+    fn root_text(&mut self, frame: FrameId, root: &Root<'p>) -> (Text<'p>, At) {
+        let (operand, first_only) = match &root.text {
+            RootText::Value(operand) => (*operand, self.project.conventions.has_crates),
+            RootText::First(operand) => (*operand, true),
+            RootText::Builder => {
+                let written = self
+                    .value(frame, root.node)
+                    .opaques()
+                    .filter_map(|builder| builder.written.clone())
+                    .collect();
+                return (Text::choice(written), self.at(frame, root.node));
+            }
+            RootText::Filled(attribute) => {
+                return (
+                    self.class_template(frame, root, attribute),
+                    self.at(frame, root.node),
+                );
+            }
+        };
+        let at = At {
+            frame,
+            span: operand.span,
+        };
+        let shape = self.shape(frame, operand.node);
+        if !matches!(shape, Value::Never) && !shape.alternatives().iter().any(may_be_text) {
+            return (Text::literal(""), at);
+        }
+        let value = self.value(frame, operand.node);
+        (self.statements(&value, first_only, at, 3), at)
+    }
+
+    /// The texts in a value that a sink takes, which may be a list of them or a pair with values.
+    fn statements(&mut self, value: &Value<'p>, first_only: bool, at: At, depth: u32) -> Text<'p> {
+        let text = |one: &Value<'p>| match one {
+            Value::Collection(list) if list.kind == CollectionKind::Collected => {
+                self.text_of(one, at)
+            }
+            Value::Collection(list) if depth > 0 => {
+                let is_pair = first_only && list.is_exact() && list.kind != CollectionKind::Map;
+                let inner = self.force_all(
+                    list.items
+                        .iter()
+                        .take(if is_pair { 1 } else { usize::MAX })
+                        .map(|item| &item.value),
+                );
+                self.statements(&inner, true, at, depth - 1)
+            }
+            Value::Collection(_) => Text::literal(""),
+            Value::Opaque(opaque) if depth > 0 && matches!(opaque.shape, Shape::Collection(_)) => {
+                let inner = self.entry(one, &Lazy::Ready(Value::Integer(0)), at);
+                self.statements(&inner, true, at, depth - 1)
+            }
+            _ => self.text_of(one, at),
+        };
+        let texts: Vec<_> = value
+            .alternatives()
+            .iter()
+            .filter(|one| may_be_text(one))
+            .map(text)
+            .collect();
+        Text::choice(texts.into_iter().filter(|text| !text.is_empty()).collect())
+    }
+
+    fn class_template(
+        &mut self,
+        frame: FrameId,
+        root: &Root<'p>,
+        attribute: &crate::syntax::form::Name,
+    ) -> Text<'p> {
+        let at = self.at(frame, root.node);
+        let Some((class, call)) = self
+            .project
+            .owner(self.item(frame))
+            .zip(self.graph(frame).call(root.node))
+        else {
+            return Text::literal("");
+        };
+        let template = self.unset_field(class, attribute, at);
+        let keywords: Vec<Argument<'p>> = self
+            .arguments(frame, &call.arguments)
+            .into_iter()
+            .filter(|argument| matches!(argument.passing, Passing::Keyword(_)))
+            .collect();
+        // The library fills the other places with SQL of its own.
+        let others = Item {
+            key: Some(Lazy::Ready(Value::Scalar)),
+            value: Lazy::Ready(Value::fixed_text()),
+            count: Count::Many,
+        };
+        let values = Value::collection(
+            CollectionKind::Map,
+            [others]
+                .into_iter()
+                .chain(self.keyword_items(&keywords, at))
+                .collect(),
+        );
+        let filled = self.fill(
+            &template,
+            Syntax::Percent,
+            &Filling::Operand(Lazy::Ready(values)),
+            at,
+        );
+        self.text_of(&filled, at)
+    }
+
+    /// The dialects that may run a file's SQL, from the strongest evidence that there is.
+    fn dialects(&self, file: FileId, library: Option<&Library>) -> Vec<Dialect> {
+        let project = self.project;
+        let hinted = |library: &Library| {
+            library
+                .dialect_hints
+                .iter()
+                .filter(|(name, _)| project.mentions(file, name))
+                .map(|(_, &dialect)| dialect)
+                .collect::<Vec<_>>()
+        };
+        let mut dialects: Vec<_> = library
+            .and_then(|library| library.dialect)
+            .into_iter()
+            .collect();
+        if dialects.is_empty() {
+            dialects = library.map_or_else(
+                || {
+                    project
+                        .catalog
+                        .libraries
+                        .iter()
+                        .flat_map(|library| hinted(library))
+                        .collect()
+                },
+                hinted,
+            );
+        }
+        if dialects.is_empty() {
+            dialects = self.shared.dialect.map_or_else(
+                || {
+                    project
+                        .drivers
+                        .iter()
+                        .filter_map(|driver| driver.dialect)
+                        .collect()
+                },
+                |dialect| vec![dialect],
+            );
+        }
+        dialects.sort_unstable();
+        dialects.dedup();
+        dialects
+    }
+
+    /// The one driver that a file imports, or else that the project does.
+    fn sole_driver(&self, file: FileId) -> Option<&'p Library> {
+        let drivers = &self.project.drivers;
+        let imported: Vec<_> = drivers
+            .iter()
+            .copied()
+            .filter(|driver| self.project.imports_library(file, driver))
+            .collect();
+        match (&imported[..], &drivers[..]) {
+            ([only], _) | ([], [only]) => Some(only),
+            _ => None,
+        }
+    }
+}
+
+/// Whether a value can be SQL text, and is not a query object, a connection or a number.
+fn may_be_text(value: &Value<'_>) -> bool {
+    match value {
+        Value::Opaque(opaque) => match opaque.shape {
+            Shape::Built(_) | Shape::Outcome | Shape::Instance(_) => false,
+            Shape::Library { .. } => opaque.provenance.origin == Origin::Remote,
+            _ => true,
+        },
+        _ => matches!(value, Value::Text(_) | Value::Collection(_)),
+    }
+}
+
+#[derive(Default)]
+struct Conversion<'p> {
+    holes: Vec<Hole<'p>>,
+    steps: Vec<Vec<Step>>,
+    indexes: FxHashMap<(Site, Vec<Step>), usize>,
+    done: FxHashMap<(usize, Option<Site>), Arc<Template>>,
+}
+
+impl<'p> Conversion<'p> {
+    /// `site` is where the nearest expression so far joins the text to SQL.
+    fn template(&mut self, text: &Text<'p>, site: Site) -> Arc<Template> {
+        let key = (text.id(), text.has_loose_hole().then_some(site));
+        if let Some(known) = self.done.get(&key) {
+            return known.clone();
+        }
+        let template = match text.part() {
+            Part::Literal(literal) => Arc::new(Template::Literal(literal.as_str().into())),
+            Part::StandIn(example) => Arc::new(Template::Literal((*example).into())),
+            Part::Hole(value) => {
+                let index = *self
+                    .indexes
+                    .entry((site, value.steps.clone()))
+                    .or_insert_with(|| {
+                        self.holes.push(Hole {
+                            site,
+                            values: Vec::new(),
+                        });
+                        self.steps.push(value.steps.clone());
+                        self.holes.len() - 1
+                    });
+                self.holes[index].values.push(value.clone());
+                Arc::new(Template::Hole(index))
+            }
+            Part::Sequence(parts) => Arc::new(Template::Sequence(
+                parts.iter().map(|part| self.template(part, site)).collect(),
+            )),
+            Part::Choice(options) => {
+                let mut options: Vec<_> = options
+                    .iter()
+                    .map(|option| self.template(option, site))
+                    .collect();
+                options.dedup_by(|later, earlier| matches!((&**later, &**earlier), (Template::Hole(later), Template::Hole(earlier)) if later == earlier));
+                if options.len() == 1 {
+                    options.remove(0)
+                } else {
+                    Arc::new(Template::Choice(options))
+                }
+            }
+            Part::Repeat { item, separator } => Arc::new(Template::Repeat {
+                item: self.template(item, site),
+                separator: self.template(separator, site),
+            }),
+            Part::Spliced(inner, text) if inner.in_sql => self.template(text, *inner),
+            // An expression inside the site shows more exactly where the value is.
+            Part::Spliced(inner, text)
+                if inner.expression.frame == site.expression.frame
+                    && site.value.contains(inner.value) =>
+            {
+                self.template(
+                    text,
+                    Site {
+                        value: inner.value,
+                        ..site
+                    },
+                )
+            }
+            Part::Spliced(_, text) => self.template(text, site),
+        };
+        self.done.insert(key, template.clone());
+        template
+    }
+}

@@ -1,0 +1,368 @@
+//! Tells whether a call takes SQL text, and which of its arguments hold it.
+
+use super::evaluator::{Evaluator, FrameId};
+use super::targets::Target;
+use super::value::{Argument, Lazy, Shape, Value};
+use crate::graph::{Node, NodeId, Operand};
+use crate::library::{self, Library, Sink};
+use crate::project::{FileId, Project};
+use crate::syntax::form::{INHERITED, Name, Passing};
+use crate::syntax::outline::{word_at, word_before};
+use crate::template::Extent;
+
+/// A place from which the analysis works backwards.
+#[derive(Clone)]
+pub struct Root<'p> {
+    /// The call, or the value that is returned.
+    pub node: NodeId,
+    pub text: RootText,
+    pub taker: Taker<'p>,
+}
+
+#[derive(Clone)]
+pub enum RootText {
+    Value(Operand),
+    /// The first element, if the value is a tuple.
+    First(Operand),
+    /// What a query builder holds after the call.
+    Builder,
+    /// A class's template, filled from the keywords of the call.
+    Filled(Name),
+}
+
+/// What takes the text.
+#[derive(Clone, Copy)]
+pub enum Taker<'p> {
+    Library(&'p Library, &'p Sink),
+    /// A method with a sink's name and an unknown receiver, which counts if the text reads as SQL.
+    /// A receiver that is named like a database's handle needs no such evidence.
+    Namesake {
+        library: &'p Library,
+        sink: &'p Sink,
+        is_handle: bool,
+    },
+    /// A call that is not known to run SQL.
+    Unknown,
+    /// The caller of an entry point.
+    User,
+}
+
+/// Whether a variable or field is named like a connection or cursor.
+pub fn names_handle(name: &str) -> bool {
+    let last = name
+        .trim_matches('_')
+        .rsplit('_')
+        .next()
+        .unwrap_or_default()
+        .trim_end_matches(|digit: char| digit.is_ascii_digit());
+    [
+        "cur",
+        "curs",
+        "cursor",
+        "conn",
+        "con",
+        "connection",
+        "db",
+        "database",
+        "txn",
+        "tx",
+        "transaction",
+        "session",
+        "engine",
+        "pool",
+    ]
+    .iter()
+    .any(|word| word.eq_ignore_ascii_case(last))
+}
+
+/// Whether a sink's methods are looked for in a file.
+pub fn is_sought_in(project: &Project<'_>, file: FileId, library: &Library, sink: &Sink) -> bool {
+    let mut package_names = library
+        .packages
+        .iter()
+        .map(|package| library::last_name(package));
+    sink.anywhere
+        || if sink.mentions.is_empty() {
+            package_names.any(|name| project.mentions(file, name))
+        } else {
+            sink.mentions
+                .iter()
+                .any(|word| project.mentions(file, word))
+        }
+}
+
+impl<'p> Evaluator<'p> {
+    /// The roots that the calls and results of an open frame's item make.
+    pub fn roots(&mut self, frame: FrameId) -> Vec<Root<'p>> {
+        let (project, graph, item) = (self.project, self.graph(frame), self.item(frame));
+        let mut roots = Vec::new();
+        for &node in &graph.calls {
+            roots.extend(self.roots_at(frame, node, |library, sink| {
+                is_sought_in(project, item.file, library, sink)
+            }));
+        }
+        let name = &project.item(item).name;
+        let returned = project
+            .catalog
+            .sinks()
+            .find(|(_, sink)| sink.returned_by.iter().any(|method| method == name));
+        if let Some(((library, sink), method)) = returned
+            .zip(graph.functions.first())
+            .filter(|_| project.owner(item).is_some())
+        {
+            roots.extend(method.exits.iter().map(|exit| Root {
+                node: exit.value.node,
+                text: RootText::First(exit.value),
+                taker: Taker::Library(library, sink),
+            }));
+        }
+        roots
+    }
+
+    pub fn roots_at(
+        &mut self,
+        frame: FrameId,
+        node: NodeId,
+        is_sought: impl Fn(&Library, &Sink) -> bool,
+    ) -> Vec<Root<'p>> {
+        let graph = self.graph(frame);
+        let Some(call) = graph.call(node) else {
+            return Vec::new();
+        };
+        let mut roots = self.template_roots(frame, node);
+        let mut callees = vec![(call.callee, None)];
+        // asyncio.to_thread(cursor.execute, sql)
+        let is_method = |(_, argument): &(usize, &crate::graph::Argument)| {
+            matches!(graph.node(argument.value.node), Node::Member(..))
+        };
+        callees.extend(
+            call.arguments
+                .iter()
+                .enumerate()
+                .filter(is_method)
+                .map(|(position, argument)| (argument.value.node, Some(position))),
+        );
+        for (callee, position) in callees {
+            let is_sought = |library: &Library, sink: &Sink| {
+                is_sought(library, sink) && (position.is_none() || sink.anywhere)
+            };
+            let Some(taker @ (Taker::Library(_, sink) | Taker::Namesake { sink, .. })) =
+                self.taker(frame, callee, is_sought)
+            else {
+                continue;
+            };
+            let arguments = position.map_or_else(
+                || self.arguments(frame, &call.arguments),
+                |position| self.forwarded(frame, node, position),
+            );
+            let texts = match sink.argument {
+                _ if sink.appends => vec![RootText::Builder],
+                library::Argument::Receiver => graph
+                    .node(callee)
+                    .inputs()
+                    .iter()
+                    .map(|&node| {
+                        RootText::Value(Operand {
+                            node,
+                            span: graph.span(node),
+                        })
+                    })
+                    .collect(),
+                _ => text_arguments(sink, &arguments),
+            };
+            if !texts.is_empty() && self.is_reachable(frame, call.reach) {
+                roots.extend(texts.into_iter().map(|text| Root { node, text, taker }));
+            }
+        }
+        roots
+    }
+
+    fn taker(
+        &mut self,
+        frame: FrameId,
+        callee: NodeId,
+        is_sought: impl Fn(&Library, &Sink) -> bool,
+    ) -> Option<Taker<'p>> {
+        let (project, graph) = (self.project, self.graph(frame));
+        let name = graph.callee_name(callee);
+        let is_path = matches!(graph.node(graph.object(callee)), Node::Path(_));
+        let sought = project
+            .catalog
+            .sink_methods(name)
+            .filter(|(library, sink)| !is_path && is_sought(library, sink));
+        let is_function = project.catalog.is_sink_function_name(name)
+            || (is_path && self.is_sink_alias(self.item(frame).file, name));
+        // A driver that is named in the file says more than the interface that all drivers share.
+        let namesake = sought.max_by_key(|(library, sink)| {
+            (
+                !sink.appends,
+                sink.argument != library::Argument::Receiver,
+                library.packages.is_empty(),
+            )
+        });
+        if namesake.is_none() && !is_function && !(is_path && project.catalog.is_sink_name(name)) {
+            return None;
+        }
+        let of_path = |path: &str| {
+            project
+                .catalog
+                .sink_methods(name)
+                .find(|(library, _)| library.owns(path))
+        };
+        let mut found = None;
+        for target in self.in_mode(super::evaluator::Mode::Shape, |this| {
+            this.targets(frame, callee)
+        }) {
+            let (known, is_possible) = match target {
+                Target::Function(path) => (
+                    project
+                        .catalog
+                        .sink_functions(&path)
+                        .next()
+                        .or_else(|| of_path(&path)),
+                    true,
+                ),
+                Target::Method { shape, name, .. } => {
+                    let class = if let Value::Class(class) = shape {
+                        Some(class)
+                    } else {
+                        self.class_of(&shape)
+                    };
+                    let inherited = class.and_then(|class| {
+                        self.foreign_member(class, &name, self.at(frame, callee))?
+                            .library_path()
+                            .cloned()
+                    });
+                    let known = shape
+                        .opaques()
+                        .filter_map(|opaque| opaque.library_path())
+                        .chain(&inherited)
+                        .find_map(|path| of_path(path));
+                    // A query that is already built takes a connection, and a prepared statement its values.
+                    let is_built = shape
+                        .opaques()
+                        .any(|opaque| matches!(opaque.shape, Shape::Built(_)))
+                        && project.conventions.has_crates;
+                    let is_outcome = shape
+                        .opaques()
+                        .any(|opaque| matches!(opaque.shape, Shape::Outcome));
+                    let on_text = project.catalog.sink_methods(&name).find(|(library, sink)| {
+                        sink.argument == library::Argument::Receiver && is_sought(library, sink)
+                    });
+                    if let (Value::Text(_), Some((library, sink))) = (&shape, on_text) {
+                        return Some(Taker::Namesake {
+                            library,
+                            sink,
+                            is_handle: false,
+                        });
+                    }
+                    let known = known.filter(|(_, sink)| {
+                        sink.argument != library::Argument::Receiver
+                            && (!is_built || sink.extent == Extent::Fragment)
+                    });
+                    (
+                        known,
+                        !(is_outcome && project.conventions.has_crates)
+                            || namesake.is_some_and(|(_, sink)| sink.extent == Extent::Fragment),
+                    )
+                }
+                Target::Project(_) | Target::Unknown(_) => (None, true),
+                _ => (None, false),
+            };
+            if let Some((library, sink)) = known {
+                return Some(Taker::Library(library, sink));
+            }
+            found = found.or(namesake.filter(|(_, sink)| {
+                is_possible
+                    && (sink.anywhere || !sink.appends)
+                    && sink.argument != library::Argument::Receiver
+            }));
+        }
+        let (library, sink) = found?;
+        let written = graph
+            .span(graph.object(callee))
+            .text(project.text(self.item(frame).file));
+        let receiver = written
+            .trim_end_matches(name)
+            .trim_end_matches(['.', ' ', '\n', '(', ')'])
+            .rsplit(['.', ' '])
+            .next()
+            .unwrap_or_default();
+        // A name that means nothing else is as good as a known receiver.
+        let is_distinct = sink.anywhere && !library.packages.is_empty();
+        Some(Taker::Namesake {
+            library,
+            sink,
+            is_handle: is_distinct || names_handle(receiver),
+        })
+    }
+
+    /// Whether a file imports a sink under this name.
+    fn is_sink_alias(&self, file: FileId, name: &str) -> bool {
+        let text = self.project.text(file);
+        let aliases = self.shared.aliases.get(file, || {
+            let renamed = memchr::memmem::find_iter(text.as_bytes(), " as ")
+                .map(|at| (word_before(text, at), word_at(text, at + 4)));
+            renamed
+                .filter(|(original, _)| self.project.catalog.is_sink_function_name(original))
+                .map(|(_, alias)| Name::from(alias))
+                .collect()
+        });
+        aliases.iter().any(|alias| alias == name)
+    }
+
+    /// `super().__init__(…, delimiter=delimiter)` in a class whose template a library fills.
+    fn template_roots(&mut self, frame: FrameId, node: NodeId) -> Vec<Root<'p>> {
+        let (project, graph) = (self.project, self.graph(frame));
+        let has_keyword = |call: &&crate::graph::Call| {
+            call.arguments
+                .iter()
+                .any(|argument| matches!(argument.passing, Passing::Keyword(_)))
+        };
+        let is_inherited = graph.call(node).filter(has_keyword).is_some_and(|call| matches!(graph.node(call.callee), Node::Member(_, name) if name.starts_with(INHERITED)));
+        let Some(class) = project.owner(self.item(frame)).filter(|_| is_inherited) else {
+            return Vec::new();
+        };
+        let root = |(library, sink): (&'p Library, &'p Sink)| {
+            let attribute = Name::from(sink.class_template.as_deref()?);
+            project.own_member(class, &attribute)?;
+            let derives = project.lineage(class).iter().any(|base| {
+                sink.functions
+                    .iter()
+                    .any(|name| name == project.base_name(base))
+            });
+            derives.then_some(Root {
+                node,
+                text: RootText::Filled(attribute),
+                taker: Taker::Library(library, sink),
+            })
+        };
+        project.catalog.sinks().filter_map(root).collect()
+    }
+}
+
+fn text_arguments(sink: &Sink, arguments: &[Argument<'_>]) -> Vec<RootText> {
+    let holds_text =
+        |(position, argument): &(usize, &Argument<'_>)| match (&argument.passing, sink.argument) {
+            (Passing::Keyword(name), _) => sink.keywords.iter().any(|keyword| keyword == name),
+            (Passing::KeywordSpread, _) => false,
+            (_, library::Argument::Position(wanted)) => *position == wanted,
+            (_, wanted) => wanted == library::Argument::All,
+        };
+    let text = |(_, argument): (usize, &Argument<'_>)| match argument.value {
+        // cursor.execute(*query)
+        Lazy::Node(_, operand)
+            if argument.passing == Passing::Spread && sink.argument != library::Argument::All =>
+        {
+            Some(RootText::First(operand))
+        }
+        Lazy::Node(_, operand) => Some(RootText::Value(operand)),
+        _ => None,
+    };
+    arguments
+        .iter()
+        .enumerate()
+        .filter(holds_text)
+        .filter_map(text)
+        .collect()
+}

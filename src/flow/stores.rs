@@ -1,0 +1,187 @@
+//! Finds the places that give a field a value, parsing only those that look as if they do.
+
+use std::sync::Arc;
+
+use super::evaluator::{Evaluator, Mode};
+use super::value::{Shape, Value};
+use crate::graph::NodeId;
+use crate::library::Meaning;
+use crate::project::{FileId, ItemId, occurrences};
+use crate::sieve::Use;
+use crate::syntax::form::{Name, Role};
+use crate::syntax::outline::{ItemKind, word_at};
+
+/// With a name in more files than this, only those that also name the class are searched.
+const MAX_FILES_BY_NAME: usize = 12;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Store {
+    /// A method, which may check the value before it returns.
+    Method(ItemId),
+    Assignment(ItemId, NodeId),
+    /// An expression that makes an object of the class.
+    Construction(ItemId, NodeId),
+}
+
+impl<'p> Evaluator<'p> {
+    /// A few methods that assign a field, of the nearest class that has any: enough to tell its type.
+    pub fn own_stores(&self, class: ItemId, name: &Name) -> Vec<Store> {
+        let project = self.project;
+        let in_class = |class: ItemId| {
+            let (start, text) = (
+                project.item(class).span.start as usize,
+                project.item_text(class),
+            );
+            let assigned = occurrences(text, name).filter(|&at| {
+                text[..at].ends_with("self.") && is_assigned(&text[at + name.len()..])
+            });
+            let items = assigned.filter_map(|at| project.item_at(class.file, start + at));
+            let mut methods: Vec<_> = items
+                .filter(|&item| project.item(item).kind == ItemKind::Function)
+                .map(Store::Method)
+                .collect();
+            methods.dedup();
+            methods.truncate(3);
+            Some(methods).filter(|methods| !methods.is_empty())
+        };
+        project
+            .ancestors(class)
+            .into_iter()
+            .filter(|&class| project.mentions(class.file, name))
+            .find_map(in_class)
+            .unwrap_or_default()
+    }
+
+    pub fn all_stores(&self, class: ItemId, name: &Name) -> Arc<[Store]> {
+        self.shared.stores.get((class, name.clone()), || {
+            let project = self.project;
+            let mut family = project.ancestors(class);
+            family.extend(
+                project
+                    .descendants(class)
+                    .iter()
+                    .flat_map(|heirs| heirs.iter()),
+            );
+            let by_name = project
+                .files_using(&[(name, Use::Any)])
+                .into_iter()
+                .filter(|&file| project.mentions(file, name));
+            let mut files: Vec<FileId> = by_name.take(MAX_FILES_BY_NAME + 1).collect();
+            let is_rare = files.len() <= MAX_FILES_BY_NAME;
+            if !is_rare {
+                let class_name = &project.item(class).name;
+                files = project.files_using(&[(name, Use::Any), (class_name, Use::Any)]);
+                files.retain(|&file| project.mentions(file, class_name));
+                files.extend(family.iter().map(|member| member.file));
+                files.sort_unstable();
+                files.dedup();
+            }
+            files.retain(|&file| !project.is_test_file(file) || project.is_test_file(class.file));
+            files
+                .into_iter()
+                .flat_map(|file| self.stores_in(file, class, &family, name, is_rare))
+                .collect()
+        })
+    }
+
+    fn stores_in(
+        &self,
+        file: FileId,
+        class: ItemId,
+        family: &[ItemId],
+        name: &Name,
+        is_rare: bool,
+    ) -> Vec<Store> {
+        let project = self.project;
+        let text = project.text(file);
+        let is_in_family = |item: ItemId| {
+            project
+                .owner(item)
+                .is_some_and(|owner| family.contains(&owner))
+        };
+        let may_store = |at: usize| {
+            let (before, after) = (text[..at].strip_suffix('.')?, &text[at + name.len()..]);
+            let start = before.trim_end_matches(|letter: char| {
+                letter.is_alphanumeric() || letter == '_' || letter == '.'
+            });
+            let borrowed = ["&mut ", "write!(", "writeln!("]
+                .iter()
+                .any(|opener| start.ends_with(opener));
+            (borrowed || is_assigned(after) || self.is_changed_in_place(after)).then_some(())?;
+            let item = project
+                .item_at(file, at)
+                .filter(|&item| project.item(item).body_start.is_none())?;
+            (!before.ends_with("self") || is_in_family(item)).then_some(item)
+        };
+        let mut items: Vec<_> = occurrences(text, name).filter_map(may_store).collect();
+        items.dedup();
+
+        let mut stores = Vec::new();
+        for item in items
+            .into_iter()
+            .filter(|&item| !project.is_test(item) || project.is_test(class))
+        {
+            let graph = &project.unit(item).graph;
+            let mut shapes = Evaluator::new(self.shared, Mode::Shape);
+            let frame = shapes.open(item, None, 0);
+            let method = graph
+                .functions
+                .first()
+                .filter(|method| method.role != Role::Static && is_in_family(item));
+            let receiver = method
+                .and_then(|method| method.parameters.first())
+                .map(|receiver| shapes.value(frame, receiver.node));
+            for store in graph.stores.iter().filter(|store| store.field == *name) {
+                let owner = shapes.value(frame, store.owner);
+                let owner = shapes.unpatched(&owner);
+                let is_own = matches!(&receiver, Some(own @ Value::Opaque(_)) if owner.alternatives().iter().any(|one| one.is_same(own)));
+                let fits = |one: &Value<'p>| match (one, shapes.class_of(one)) {
+                    (&Value::Class(other), _) | (_, Some(other)) => {
+                        project.are_related(other, class)
+                    }
+                    (Value::Opaque(opaque), None) => {
+                        (is_rare || file == class.file) && matches!(opaque.shape, Shape::Unknown)
+                    }
+                    _ => false,
+                };
+                let found = if is_own {
+                    Store::Method(item)
+                } else {
+                    Store::Assignment(item, store.value.node)
+                };
+                if (is_own || owner.alternatives().iter().any(fits)) && !stores.contains(&found) {
+                    stores.push(found);
+                }
+            }
+        }
+        stores
+    }
+
+    /// Whether the code after a name changes the collection or text that it names.
+    pub fn is_changed_in_place(&self, after: &str) -> bool {
+        let mutates = |rest| matches!(self.project.catalog.method(word_at(rest, 0), None), Some(Meaning::Does(operation)) if operation.mutates());
+        match after.trim_start().split_at_checked(1) {
+            Some((".", rest)) => mutates(rest),
+            Some(("[", rest)) => {
+                let line = rest.lines().next().unwrap_or_default();
+                line.match_indices(']').any(|(at, _)| {
+                    is_assigned(&line[at + 1..])
+                        || line[at + 1..].strip_prefix('.').is_some_and(mutates)
+                })
+            }
+            _ => false,
+        }
+    }
+}
+
+/// Whether the code after a name assigns to it.
+fn is_assigned(after: &str) -> bool {
+    let rest = after.trim_start_matches([' ', '\t']);
+    match rest.as_bytes() {
+        [b'=', b'=' | b'>', ..] => false,
+        [b'=', ..] | [b'+' | b'|' | b'%', b'=', ..] => true,
+        // An annotation, or one of several targets.
+        [b':' | b',' | b')', ..] => rest.lines().next().is_some_and(|line| line.contains(" = ")),
+        _ => false,
+    }
+}

@@ -1,0 +1,543 @@
+//! Makes text of values, joins it, and applies transforms to it.
+
+use super::evaluator::{At, Evaluator, Mode};
+use super::formats::Syntax;
+use super::text::{Part, Site, Text};
+use super::value::{Callable, CollectionKind, Count, Item, Lazy, Opaque, Shape, Value};
+use crate::graph::Operand;
+use crate::project::{ItemId, Member};
+use crate::syntax::form::{Operator, Span};
+use crate::template::{Encoding, Step, Transform};
+
+/// A replacement that would make a literal longer than this is not carried out on it.
+const MAX_LITERAL: usize = 1 << 20;
+
+impl<'p> Evaluator<'p> {
+    pub fn text_of_lazy(&mut self, lazy: &Lazy<'p>, at: At) -> Text<'p> {
+        let value = self.force(lazy);
+        self.text_of(&value, at)
+    }
+
+    /// Where a value is written, if that is inside the expression at `at`.
+    pub fn span_within(&self, lazy: &Lazy<'p>, at: At) -> Span {
+        match lazy {
+            Lazy::Node(frame, operand)
+                if self.item(*frame) == self.item(at.frame) && at.span.contains(operand.span) =>
+            {
+                operand.span
+            }
+            _ => at.span,
+        }
+    }
+
+    pub fn text_of(&mut self, value: &Value<'p>, at: At) -> Text<'p> {
+        let value = self.unwrapped(value);
+        let present = value
+            .alternatives()
+            .iter()
+            .filter(|one| !matches!(one, Value::None));
+        let texts: Vec<_> = present
+            .map(|one| {
+                self.nested(|this| this.text_of_one(one, at))
+                    .unwrap_or_else(|| Text::hole(self.unknown(at)))
+            })
+            .collect();
+        Text::choice(texts)
+    }
+
+    fn text_of_one(&mut self, value: &Value<'p>, at: At) -> Text<'p> {
+        if let Some(class) = self.class_of(value) {
+            return self.displayed(class, value, at);
+        }
+        match value {
+            Value::Text(text) => text.clone(),
+            Value::Integer(number) => Text::literal(number.to_string()),
+            Value::Bool(_) | Value::Scalar => Text::stand_in("1"),
+            Value::Opaque(opaque) => match (&opaque.shape, &opaque.elements) {
+                (Shape::Collection(declared), _) if self.is_closed(*declared) => {
+                    Text::stand_in("(1)")
+                }
+                (_, Some(elements)) => {
+                    let elements = self.force(elements);
+                    Text::hole(super::checks::characters_check(&elements).map_or_else(
+                        || Opaque::clone(opaque),
+                        |check| opaque.with_step(Step::Check(check)),
+                    ))
+                }
+                _ => opaque
+                    .written
+                    .clone()
+                    .unwrap_or_else(|| Text::hole(opaque.clone())),
+            },
+            Value::Collection(list)
+                if matches!(
+                    list.kind,
+                    CollectionKind::Collected | CollectionKind::Iterator
+                ) =>
+            {
+                self.join(value, Text::literal(""), at)
+            }
+            // Python writes a list as the `repr` of its elements.
+            Value::Collection(_) => {
+                let element = self.element(value, at);
+                let element =
+                    self.transform(&element, &Transform::Encode(Encoding::PythonRepr), at);
+                Text::sequence([
+                    Text::literal("("),
+                    Text::repeat(self.text_of(&element, at), Text::literal(", ")),
+                    Text::literal(")"),
+                ])
+            }
+            Value::Patched(_) => {
+                let base = self.unpatched(value);
+                self.text_of(&base, at)
+            }
+            Value::Class(_) | Value::Function(_) | Value::Variant(..) | Value::Pattern(_) => {
+                Text::stand_in("x")
+            }
+            _ => Text::hole(self.unknown(at)),
+        }
+    }
+
+    /// The text that an object's own method gives it.
+    fn displayed(&mut self, class: ItemId, object: &Value<'p>, at: At) -> Text<'p> {
+        let project = self.project;
+        if self.is_enumeration(class) {
+            return Text::stand_in("x");
+        }
+        let method = project
+            .conventions
+            .display
+            .iter()
+            .find_map(|&name| project.member(class, &name.into()).and_then(Member::item));
+        let Some(callable) = method
+            .filter(|_| self.mode == Mode::Full)
+            .map(|item| Callable::item(item, vec![object.clone().into()]))
+        else {
+            // A derived `Display`, or a subclass of `str`.
+            let only_field = project
+                .unit(class)
+                .header
+                .fields
+                .first()
+                .filter(|_| project.unit(class).header.fields.len() == 1);
+            return match (object, only_field) {
+                (_, Some(field)) => {
+                    let held = self.member(object, &field.name, at);
+                    self.text_of(&held, at)
+                }
+                (Value::Opaque(opaque), _) => Text::hole(opaque.clone()),
+                _ => Text::hole(self.derived(at, vec![Lazy::Ready(object.clone())])),
+            };
+        };
+        let text = match self
+            .function(&callable)
+            .filter(|function| function.parameters.len() == 2)
+        {
+            // `fmt` writes to the buffer that it is given.
+            Some(_) => {
+                let empty = Value::literal("");
+                let all = self.bound_arguments(&callable, &[empty.clone().into()]);
+                self.left_by(&callable, all, 1, &empty, true, at)
+                    .unwrap_or_else(|| self.derived(at, vec![Lazy::Ready(object.clone())]).into())
+            }
+            None => self.invoke(&callable, &[], at),
+        };
+        self.text_of(&text, at)
+    }
+
+    pub fn add(&mut self, terms: &[Operand], at: At) -> Value<'p> {
+        let mut values = Vec::new();
+        for term in terms {
+            match self.value(at.frame, term.node) {
+                // Text and a number do not add up, so this is arithmetic.
+                Value::Integer(_) | Value::Scalar | Value::Bool(_) => return Value::Scalar,
+                value => values.push(value),
+            }
+        }
+        if values
+            .iter()
+            .any(|value| value.alternatives().iter().any(is_list))
+            && !values.iter().any(|value| matches!(value, Value::Text(_)))
+        {
+            return Value::collection(
+                CollectionKind::List,
+                values
+                    .iter()
+                    .flat_map(|value| self.items_of(value, at))
+                    .collect(),
+            );
+        }
+        let parts = values
+            .iter()
+            .zip(terms)
+            .map(|(value, term)| (self.text_of(value, at), term.span))
+            .collect();
+        Value::Text(Text::splice(parts, at))
+    }
+
+    pub fn percent(&mut self, left: Operand, right: Operand, at: At) -> Value<'p> {
+        let (template, values) = (self.value(at.frame, left.node), Lazy::Node(at.frame, right));
+        self.fill(
+            &template,
+            Syntax::Percent,
+            &super::formats::Filling::Operand(values),
+            at,
+        )
+    }
+
+    pub fn arithmetic(
+        &mut self,
+        operator: Operator,
+        left: Operand,
+        right: Operand,
+        at: At,
+    ) -> Value<'p> {
+        let sides = [left, right].map(|side| Lazy::Node(at.frame, side));
+        let shapes = [left, right].map(|side| self.shape(at.frame, side.node));
+        let is_number =
+            |value: &Value<'p>| matches!(value, Value::Integer(_) | Value::Scalar | Value::Bool(_));
+        let is_sequence = |value: &Value<'p>| {
+            matches!(value, Value::Text(_)) || value.alternatives().iter().any(is_list)
+        };
+        match operator {
+            Operator::Multiply if let Some(side) = shapes.iter().position(is_sequence) => {
+                let value = self.force(&sides[side]);
+                self.repeated(&value, at)
+            }
+            // An unknown value times a number can still be text.
+            Operator::Multiply
+                if !shapes.iter().all(is_number)
+                    && shapes.iter().any(|shape| {
+                        shape
+                            .opaques()
+                            .any(|opaque| matches!(opaque.shape, Shape::Text))
+                    }) =>
+            {
+                self.derived(at, sides.into()).into()
+            }
+            Operator::Multiply => Value::Scalar,
+            _ if shapes.iter().any(is_number) => Value::Scalar,
+            Operator::Union
+                if shapes
+                    .iter()
+                    .any(|shape| matches!(shape, Value::Collection(_))) =>
+            {
+                let [first, second] = sides.map(|side| self.force(&side));
+                self.mutate(
+                    &crate::library::Operation::Update,
+                    &first,
+                    &[second.into()],
+                    at,
+                )
+            }
+            Operator::Subtract | Operator::Intersection
+                if shapes
+                    .iter()
+                    .any(|shape| matches!(shape, Value::Collection(_))) =>
+            {
+                // What two sets share is in the one that is written out.
+                let kept = usize::from(
+                    operator == Operator::Intersection && matches!(shapes[1], Value::Collection(_)),
+                );
+                let set = self.force(&sides[kept]);
+                Value::collection(
+                    CollectionKind::List,
+                    vec![Item::many(self.element(&set, at))],
+                )
+            }
+            _ if let Some(built) = shapes.iter().find(|shape| {
+                shape
+                    .opaques()
+                    .any(|opaque| matches!(opaque.shape, Shape::Built(_)))
+            }) =>
+            {
+                built.clone()
+            }
+            _ => self.derived(at, sides.into()).into(),
+        }
+    }
+
+    pub fn repeated(&mut self, value: &Value<'p>, at: At) -> Value<'p> {
+        self.each(value, |this, value| match value {
+            Value::Collection(list) => Value::collection(
+                list.kind,
+                list.items
+                    .iter()
+                    .map(|item| Item {
+                        count: Count::Many,
+                        ..item.clone()
+                    })
+                    .collect(),
+            ),
+            _ => Value::Text(Text::repeat(this.text_of(value, at), Text::literal(""))),
+        })
+    }
+
+    pub fn join(&mut self, list: &Value<'p>, separator: Text<'p>, at: At) -> Text<'p> {
+        let joined = |list: &Value<'p>| {
+            let items = self.items_of(list, at);
+            let mut texts: Vec<_> = items
+                .iter()
+                .map(|item| {
+                    (
+                        self.text_of_lazy(item.element(), at),
+                        self.span_within(item.element(), at),
+                        item.count,
+                    )
+                })
+                .collect();
+            texts.retain(|(text, _, count)| *count == Count::One || !text.is_empty());
+            let in_sql = separator.has_sql()
+                || texts.iter().any(|(text, _, count)| {
+                    text.has_sql()
+                        && (*count == Count::One || texts.len() > 1)
+                        && separator
+                            .as_literal()
+                            .is_none_or(|text| text.trim().is_empty())
+                });
+            let place = |text: Text<'p>, value| {
+                text.placed(Site {
+                    expression: at,
+                    value,
+                    in_sql,
+                })
+            };
+            let separator = place(separator.clone(), at.span);
+            let mut texts = texts
+                .into_iter()
+                .map(|(text, span, count)| (place(text, span), count))
+                .peekable();
+            // Items that may be missing have no fixed place until one is sure to come before them.
+            let leading: Vec<_> =
+                std::iter::from_fn(|| texts.next_if(|(_, count)| *count != Count::One)).collect();
+            let mut parts = match &leading[..] {
+                [] => texts.next().map(|(first, _)| first).into_iter().collect(),
+                [(only, Count::Optional)] => vec![only.clone()],
+                _ => vec![Text::repeat(
+                    Text::choice(leading.into_iter().map(|(text, _)| text).collect()),
+                    separator.clone(),
+                )],
+            };
+            parts.extend(texts.map(|(text, count)| {
+                match count {
+                    Count::One => Text::sequence([separator.clone(), text]),
+                    Count::Optional => Text::sequence([separator.clone(), text]).optional(),
+                    Count::Many => {
+                        Text::sequence([separator.clone(), Text::repeat(text, separator.clone())])
+                            .optional()
+                    }
+                }
+            }));
+            Text::sequence(parts)
+        };
+        let options: Vec<_> = list
+            .alternatives()
+            .iter()
+            .filter(|one| !matches!(one, Value::None))
+            .map(joined)
+            .collect();
+        Text::choice(options)
+    }
+
+    pub fn slice(
+        &mut self,
+        whole: &Value<'p>,
+        bounds: Option<(i64, Option<i64>)>,
+        at: At,
+    ) -> Value<'p> {
+        self.each(whole, |this, whole| match whole {
+            _ if is_list(whole) => Value::collection(
+                CollectionKind::List,
+                vec![Item::many(this.element(whole, at))],
+            ),
+            _ => this.transform(
+                whole,
+                &bounds.map_or(Transform::Part, |(start, end)| Transform::Slice {
+                    start,
+                    end,
+                }),
+                at,
+            ),
+        })
+    }
+
+    pub fn transform(&mut self, value: &Value<'p>, transform: &Transform, at: At) -> Value<'p> {
+        let value = self.unwrapped(value);
+        self.each(&value, |this, value| match value {
+            Value::None => Value::None,
+            Value::Bool(_) | Value::Integer(_) | Value::Scalar => Value::Scalar,
+            Value::Opaque(opaque)
+                if matches!(opaque.shape, Shape::Unknown)
+                    && opaque.elements.is_none()
+                    && matches!(transform, Transform::Slice { .. }) =>
+            {
+                opaque.with_step(Step::Transform(transform.clone())).into()
+            }
+            _ => {
+                let text = this.text_of(value, at);
+                let text = this.transformed(&text, transform, at);
+                if let Part::Hole(hole) = text.part() {
+                    Value::Opaque(hole.clone())
+                } else {
+                    Value::Text(text)
+                }
+            }
+        })
+    }
+
+    fn transformed(&mut self, text: &Text<'p>, transform: &Transform, at: At) -> Text<'p> {
+        let by_character = matches!(
+            transform,
+            Transform::Replace { .. }
+                | Transform::Characters(_)
+                | Transform::Lowercase
+                | Transform::Uppercase
+        );
+        text.rewritten(&mut |part| {
+            self.spend(1);
+            match part.part() {
+                Part::Hole(hole) => Some(Text::hole(Opaque {
+                    sources: Vec::new(),
+                    ..hole
+                        .with_step(Step::Transform(transform.clone()))
+                        .shaped(Shape::Text)
+                })),
+                Part::Literal(literal) => {
+                    Some(on_literal(literal, transform).unwrap_or_else(|| part.clone()))
+                }
+                Part::StandIn(_) => Some(
+                    on_literal("x", transform)
+                        .filter(|_| matches!(transform, Transform::Encode(_)))
+                        .unwrap_or_else(|| part.clone()),
+                ),
+                Part::Choice(_) | Part::Spliced(..) => None,
+                _ if by_character => None,
+                _ => Some(match transform {
+                    Transform::Trim { .. } | Transform::Slice { .. } => at_ends(part, transform, 8),
+                    // Whole statements are split and tidied, and keep their shape.
+                    Transform::Part => part.clone(),
+                    Transform::ReplacePattern { .. } if part.has_sql() => part.clone(),
+                    _ if !part.has_hole() => {
+                        on_literal("x", transform).unwrap_or_else(|| part.clone())
+                    }
+                    _ => Text::hole(
+                        self.derived(at, vec![Lazy::Ready(Value::Text(part.clone()))])
+                            .with_step(Step::Transform(transform.clone())),
+                    ),
+                }),
+            }
+        })
+    }
+}
+
+pub fn is_list(value: &Value<'_>) -> bool {
+    matches!(value, Value::Collection(_))
+        || value
+            .opaques()
+            .any(|opaque| matches!(opaque.shape, Shape::Collection(_)))
+}
+
+/// Trims or cuts the literal that a longer text ends with, as code does to drop a last comma.
+fn at_ends<'p>(text: &Text<'p>, transform: &Transform, depth: u32) -> Text<'p> {
+    let end_only = match transform {
+        Transform::Trim {
+            characters,
+            end: true,
+            ..
+        } => Transform::Trim {
+            characters: characters.clone(),
+            start: false,
+            end: true,
+        },
+        Transform::Slice {
+            start: 0,
+            end: Some(..0),
+        } => transform.clone(),
+        _ => return text.clone(),
+    };
+    match text.part() {
+        _ if depth == 0 => text.clone(),
+        Part::Literal(literal) => on_literal(literal, &end_only).unwrap_or_else(|| text.clone()),
+        Part::Sequence(parts) => Text::sequence(parts.iter().enumerate().map(|(index, part)| {
+            if index + 1 == parts.len() {
+                at_ends(part, transform, depth - 1)
+            } else {
+                part.clone()
+            }
+        })),
+        Part::Repeat { item, separator } if separator.is_empty() => {
+            at_ends(item, transform, depth - 1)
+        }
+        Part::Choice(options) if options.len() > 4 => text.clone(),
+        Part::Choice(_) | Part::Spliced(..) => {
+            text.rebuilt(|child| at_ends(child, transform, depth - 1))
+        }
+        _ => text.clone(),
+    }
+}
+
+/// A transform of text that is written out. Encodings give an example, which is as safe.
+fn on_literal<'p>(literal: &str, transform: &Transform) -> Option<Text<'p>> {
+    Some(Text::literal(match transform {
+        Transform::Replace { from, to }
+            if literal.len() * to.len().max(1) <= MAX_LITERAL || !literal.contains(&**from) =>
+        {
+            literal.replace(&**from, to)
+        }
+        Transform::Characters(table) => literal
+            .chars()
+            .map(|character| {
+                table
+                    .iter()
+                    .find(|(from, _)| *from == character)
+                    .map_or_else(|| character.to_string(), |(_, to)| to.clone())
+            })
+            .take(MAX_LITERAL)
+            .collect(),
+        Transform::Lowercase => literal.to_lowercase(),
+        Transform::Uppercase => literal.to_uppercase(),
+        Transform::Trim {
+            characters,
+            start,
+            end,
+        } => {
+            let is_trimmed = |character: char| {
+                characters
+                    .as_ref()
+                    .map_or(character.is_whitespace(), |set| set.contains(character))
+            };
+            let rest = if *start {
+                literal.trim_start_matches(is_trimmed)
+            } else {
+                literal
+            };
+            if *end {
+                rest.trim_end_matches(is_trimmed)
+            } else {
+                rest
+            }
+            .to_owned()
+        }
+        Transform::Slice { start, end } => {
+            let length = literal.chars().count() as i64;
+            let position = |bound: i64| if bound < 0 { (length + bound).max(0) } else { bound } as usize;
+            literal
+                .chars()
+                .take(position(end.unwrap_or(length)))
+                .skip(position(*start))
+                .collect()
+        }
+        Transform::Encode(
+            Encoding::SqlLiteral | Encoding::DoubledQuotesLiteral | Encoding::PythonRepr,
+        ) => return Some(Text::stand_in("'x'")),
+        Transform::Encode(
+            Encoding::SqlIdentifier
+            | Encoding::UnescapedIdentifier
+            | Encoding::RustDebug
+            | Encoding::Json,
+        ) => return Some(Text::stand_in("\"x\"")),
+        Transform::Encode(_) => return Some(Text::stand_in("x")),
+        _ => return None,
+    }))
+}

@@ -1,0 +1,216 @@
+//! Gives each unproven value its level and its witness, and makes one finding of each expression.
+
+use std::cmp::Reverse;
+
+use rayon::prelude::*;
+
+use crate::finding::{Finding, Location, Sink, TrailStep, Witness};
+use crate::flow::{Origin, Splice};
+use crate::project::{ItemId, Project};
+use crate::reconstruct::{self, Stance};
+use crate::rule::Rule;
+use crate::score::{self, Detector};
+use crate::syntax::form::Span;
+use crate::syntax::outline::ItemKind;
+
+pub struct Judge<'a> {
+    pub project: &'a Project<'a>,
+    /// Loads the model, the first time that there is something to score.
+    pub detector: &'a (dyn Fn() -> Result<&'a Detector, score::Error> + Sync),
+    pub threshold: f32,
+    pub audit: bool,
+}
+
+impl Judge<'_> {
+    pub fn findings(&self, mut splices: Vec<Splice>) -> Result<Vec<Finding>, score::Error> {
+        // The worst reading of each expression comes first, and of equals the nearest to its sink.
+        splices.sort_by_cached_key(|splice| {
+            let gravity = (
+                self.ceiling(splice),
+                splice.sink.is_some(),
+                splice.origin,
+                splice.exposure.stance == Stance::Quoted,
+            );
+            (
+                splice.item,
+                splice.expression,
+                Reverse(gravity),
+                splice.value,
+                splice.distance,
+                splice.trail.len(),
+                splice.sink,
+            )
+        });
+        let groups = splices
+            .chunk_by(|left, right| (left.item, left.expression) == (right.item, right.expression));
+        let groups: Vec<_> = groups
+            .filter(|group| self.audit || self.ceiling(&group[0]) > Rule::DynamicSql)
+            .collect();
+        let candidates: Vec<_> = groups
+            .par_iter()
+            .map(|group| {
+                reconstruct::candidates(&group[0].query, group[0].hole, &group[0].exposure)
+            })
+            .collect();
+        let queries: Vec<_> = candidates
+            .iter()
+            .flatten()
+            .map(|candidate| candidate.query.as_str())
+            .collect();
+        let scores = if queries.is_empty() {
+            Vec::new()
+        } else {
+            (self.detector)()?.score_all(&queries)?
+        };
+
+        let mut scores = scores.into_iter();
+        let witnesses = candidates.into_iter().map(|candidates| {
+            let scored = candidates
+                .into_iter()
+                .zip(&mut scores)
+                .map(|(candidate, score)| Witness {
+                    input: candidate.input,
+                    query: candidate.query,
+                    score,
+                });
+            // Of scores that look alike, the first candidate is the plainest.
+            scored.reduce(|best, next| {
+                if (next.score * 100.0).round() > (best.score * 100.0).round() {
+                    next
+                } else {
+                    best
+                }
+            })
+        });
+        let judged: Vec<_> = groups.into_iter().zip(witnesses).collect();
+        let findings = judged
+            .into_par_iter()
+            .map(|(group, witness)| self.finding(group, witness));
+        Ok(findings
+            .filter(|finding| self.audit || finding.rule > Rule::DynamicSql)
+            .collect())
+    }
+
+    /// The level of a value, if the model does not lower it.
+    fn ceiling(&self, splice: &Splice) -> Rule {
+        let project = self.project;
+        let is_exposed = match splice.origin {
+            Origin::Remote | Origin::EntryPoint => true,
+            Origin::Configuration => false,
+            _ => splice.exposure.stance == Stance::Quoted,
+        };
+        if !is_exposed || splice.exposure.mild || splice.is_listed {
+            Rule::DynamicSql
+        } else if splice.origin == Origin::Remote && splice.sink.is_some() {
+            Rule::SqlInjection
+        } else if splice.origin != Origin::Remote
+            && (project.is_test(splice.item) || project.is_migration(splice.item))
+        {
+            Rule::DynamicSql
+        } else {
+            Rule::UnescapedSql
+        }
+    }
+
+    fn finding(&self, group: &[Splice], witness: Option<Witness>) -> Finding {
+        let splice = &group[0];
+        let ceiling = self.ceiling(splice);
+        let is_doubtful = splice.origin == Origin::Unknown || splice.sink.is_none();
+        let is_confirmed = witness
+            .as_ref()
+            .is_some_and(|witness| witness.score > self.threshold);
+        let mut others: Vec<_> = group
+            .iter()
+            .filter(|other| {
+                other.value != splice.value
+                    && self.ceiling(other) >= ceiling.min(Rule::UnescapedSql)
+            })
+            .map(|other| other.value)
+            .collect();
+        others.sort_unstable();
+        others.dedup();
+        let statements = self
+            .project
+            .unit(splice.item)
+            .statements
+            .iter()
+            .filter(|statement| statement.contains(splice.expression));
+        let query = &splice.query;
+        Finding {
+            rule: if is_doubtful && !is_confirmed {
+                Rule::DynamicSql
+            } else {
+                ceiling
+            },
+            message: format!(
+                "{} reaches {}",
+                subject(splice),
+                splice.exposure.context.noun()
+            ),
+            splice: self.location(splice.item, splice.value),
+            place: splice.exposure.context.place().to_owned(),
+            other_values: others
+                .into_iter()
+                .map(|span| self.location(splice.item, span))
+                .collect(),
+            statement: statements
+                .min_by_key(|statement| statement.end - statement.start)
+                .unwrap_or(&splice.expression)
+                .range(),
+            scope: self.scope(splice.item),
+            shape: reconstruct::shape(query, splice.hole),
+            trail: splice
+                .trail
+                .iter()
+                .map(|passage| TrailStep {
+                    location: self.location(passage.item, passage.span),
+                    name: passage.name.clone(),
+                })
+                .collect(),
+            sink: splice.sink.map(|(item, span)| Sink {
+                location: self.location(item, span),
+                library: query
+                    .library
+                    .clone()
+                    .filter(|_| splice.is_library_certain || self.project.drivers.len() == 1),
+                placeholder: query.placeholder,
+            }),
+            witness,
+            failed_escape: splice.exposure.failed_escape.clone(),
+            help: reconstruct::help(query, &splice.exposure),
+            cut_short: splice.cut_short,
+        }
+    }
+
+    fn location(&self, item: ItemId, span: Span) -> Location {
+        let file = self.project.source(item.file).clone();
+        // The text that a macro is parsed from is not quite the file's.
+        let range = file.text.floor_char_boundary(span.start as usize)
+            ..file
+                .text
+                .floor_char_boundary(span.end.max(span.start) as usize);
+        Location { file, range }
+    }
+
+    fn scope(&self, item: ItemId) -> String {
+        let definitions = self
+            .project
+            .enclosing(item)
+            .map(|id| self.project.item(id))
+            .filter(|item| item.kind != ItemKind::Statement);
+        let mut names: Vec<_> = definitions.map(|item| item.name.as_str()).collect();
+        names.reverse();
+        names.join(".")
+    }
+}
+
+fn subject(splice: &Splice) -> &str {
+    splice.label.as_deref().unwrap_or(match splice.origin {
+        Origin::Remote => "request data",
+        Origin::EntryPoint | Origin::Exported => "a parameter of the public interface",
+        Origin::Stored => "stored data",
+        Origin::CommandLine => "a command-line argument",
+        Origin::Configuration => "a setting",
+        Origin::Unknown => "a value of unknown origin",
+    })
+}

@@ -1,0 +1,3 @@
+//! Tests of the analysis, through the library.
+
+mod corpus;
