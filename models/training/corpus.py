@@ -5,6 +5,7 @@ import re
 import string
 import subprocess
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 from urllib.parse import quote as url_encode
@@ -28,10 +29,12 @@ FAMILIES = {
     "expression": 1,
 }
 LONGEST_HOST = 2500
+SURROUNDINGS = [("'", "'"), ('"', '"'), ('"', '"'), ("`", "`"), ("[", "]"), ("(", ")"), ("t_", "")]
 # Some of the scanner's probes, such as `LIMIT 0`, leave a query that anyone might have written.
 TELLING_PROBE = re.compile(
-    r"(?i)version\(|@@|(?:or|and)\W+[12']|\|\||\(select|;|analyse|['\"`] ?(?:--|#)"
+    r"(?i)version\(|@@|(?:or|and)\W+[12']|\|\||\(select|;|select null|--|#|/\*(?!\*/)"
 )
+ACCIDENTAL_ATTACK = re.compile(r"(?i)\bor\s+([\d.]+|'\w*')\s*(?:=|<>|>)\s*[\d']")
 CLAUSE = re.compile(r"^|$|(?= (?:FROM|WHERE|AND|GROUP|ORDER) )", re.MULTILINE)
 
 
@@ -43,6 +46,11 @@ class Generator:
         self.expand = Grammar(self.random, sources.prose).expand
 
     def rows(self, rounds: int) -> Iterator[Row]:
+        for row in self.unchecked_rows(rounds):
+            if not (row.source.startswith("honest") and ACCIDENTAL_ATTACK.search(row.text)):
+                yield row
+
+    def unchecked_rows(self, rounds: int) -> Iterator[Row]:
         for _ in range(rounds):
             for _ in range(4):
                 yield from self.spliced()
@@ -50,6 +58,7 @@ class Generator:
             yield Row(self.roughened(self.query()), 0, "honest SQL")
             yield Row(self.commented(self.random.choice(self.sources.queries)), 0, "honest SQL")
             yield Row(self.expand("fragment"), 0, "honest fragment")
+            yield Row(self.expand("input"), 0, "honest input")
             yield Row(self.expand("input"), 0, "honest input")
             yield Row(self.disguised(self.bare_attack()), 1, "bare attack")
             yield Row(self.disguised(self.bare_attack()), 1, "bare attack")
@@ -59,9 +68,9 @@ class Generator:
         """The scanner's own attacks, from the program built from `examples/witnesses.rs`."""
         lines: list[str] = []
         while len(lines) < holes:
-            query = self.host()
+            query = self.expand("short") if self.chance(0.5) else self.query()
             if len(query) < LONGEST_HOST / 3 and (found := sites(query, any_name=True)):
-                site = self.random.choice(found)
+                site = self.varied(self.random.choice(found))
                 is_fragment = not STATEMENT.search(query[:40])
                 lines.append(json.dumps([site.before, site.after, is_fragment]) + "\n")
         output = subprocess.check_output([program], input="".join(lines).encode())
@@ -69,8 +78,18 @@ class Generator:
             yield Row(record["honest"], 0, "honest twin")
             if TELLING_PROBE.search(record["input"]):
                 yield Row(record["attack"], 1, "witness")
-                if record["input"] not in record["escaped"] and self.chance(0.5):
+                if has_more_quotes(record["escaped"], record["attack"]) and self.chance(0.5):
                     yield Row(record["escaped"], 0, "escaped attack")
+
+    def varied(self, site: Site) -> Site:
+        """Sometimes moves a hole into quotes, a longer name, a comment or a clause of its own."""
+        if site.quote or self.chance(0.6):
+            return site
+        if self.chance(0.7):
+            opening, closing = self.random.choice(SURROUNDINGS)
+            return replace(site, before=site.before + opening, after=closing + site.after)
+        opening, closing = self.random.choice([(" ", ""), (" /* ", " */"), (" -- ", "\n")])
+        return replace(site, before=site.fill(self.lead(site)) + opening, after=closing)
 
     def chance(self, probability: float) -> bool:
         return self.random.random() < probability
@@ -122,7 +141,7 @@ class Generator:
     def attack(self, site: Site) -> str | None:
         """An input that changes the query, or None if the one drawn would look honest."""
         if not site.quote and self.chance(0.12):
-            return self.expand("in_place")
+            return self.expand("in_place_of_table" if site.kind == "table" else "in_place")
         lead = self.lead(site)
         if site.quote and self.chance(0.2):
             tail = self.expand("quoted_input")
@@ -132,6 +151,9 @@ class Generator:
             return lead + self.random.choice("''\"")
         if site.kind == "value" and not site.after.strip() and self.chance(0.15):
             return f"{lead} {self.expand('extension')}{self.expand('bare_ending')}"
+
+        if site.kind == "value" and is_end_of_read(site) and self.chance(0.12):
+            return f"{lead}; {self.expand('stacked')}{self.random.choice(['', ';'])}"
 
         lead += site.quote
         if site.quote and self.chance(0.15):
@@ -154,7 +176,7 @@ class Generator:
         return f"{lead} {body}"
 
     def lead(self, site: Site) -> str:
-        if site.kind == "name":
+        if site.kind in ("name", "table"):
             return self.expand("word")
         number = self.random.choice(["", "", "", "-"]) + self.expand("number")
         if site.kind == "value":
@@ -253,6 +275,16 @@ class Generator:
         if self.chance(0.8):
             alphabet += re.sub("['\"]", "", string.punctuation)
         return "".join(self.random.choices(alphabet, k=int(2 ** self.random.uniform(3, 10.5))))
+
+
+def has_more_quotes(escaped: str, attack: str) -> bool:
+    """Whether a quote was doubled. An attack that needed no escape gets neither label."""
+    return any(escaped.count(quote * 2) > attack.count(quote * 2) for quote in "'\"`")
+
+
+def is_end_of_read(site: Site) -> bool:
+    is_read = site.before.lstrip().lower().startswith("select")
+    return is_read and ";" not in site.before and not site.after.strip("; \n")
 
 
 def stands_alone(site: Site) -> bool:

@@ -23,7 +23,7 @@ BEFORE_VALUE = {"=", "<", ">", "(", ",", "like", "limit", "offset", "and", "betw
 class Site:
     before: str
     after: str
-    kind: Literal["quoted", "value", "name"]
+    kind: Literal["quoted", "value", "name", "table"]
     # The quote that ends `before` and starts `after`, if there is one.
     quote: str = ""
     # How many brackets are open.
@@ -50,7 +50,9 @@ def sites(query: str, any_name: bool = False) -> list[Site]:
             found += [Site(before, after, "value", "", depth)] * (1 if previous in "(," else 2)
             found.append(Site(before + "'", "'" + after, "quoted", "'", depth))
         elif kind == "word" and previous in BEFORE_NAME and text not in NOT_NAMES:
-            if not after.startswith("("):
+            if previous not in ("by", "select", "where"):
+                found += [Site(before, after, "table", "", depth)] * (2 if any_name else 1)
+            elif not after.startswith("("):
                 found.append(Site(before, after, "name", "", depth))
         elif kind == "word" and any_name and (text in ("asc", "desc") or previous in BEFORE_COLUMN):
             if text not in NOT_NAMES and not after.startswith("("):
