@@ -690,7 +690,8 @@ impl<'p> Evaluator<'p> {
                 }
                 // The `get` of a cell that is set once.
                 None => {
-                    return matches!(subject, Value::Pattern(_) | Value::Text(_)).then_some(subject);
+                    return matches!(subject, Value::Pattern(_) | Value::Text(_))
+                        .then_some(subject);
                 }
             },
             Operation::Map | Operation::FlatMap | Operation::MapWith | Operation::MapOr => {
