@@ -118,8 +118,11 @@ fn terminal_picture(text: &str) -> String {
         ("35", "d2a8ff"),
         ("36", "79c0ff"),
     ];
-    let styled = Regex::new("\u{1b}\\[([\\d;]+)m([^\u{1b}]*)\u{1b}\\[0m").unwrap();
+    let styled = Regex::new("\u{1b}\\[([\\d;]+)m([^\u{1b}\n]*)").unwrap();
     let span = |captures: &Captures| {
+        if &captures[1] == "0" {
+            return captures[2].to_owned();
+        }
         let colour = colours
             .iter()
             .find(|(code, _)| captures[1].split(';').any(|used| used == *code));
