@@ -37,7 +37,7 @@ pub(super) fn code(json: &str) -> io::Result<(String, Cells)> {
 
     let mut stored = Stored::new(json);
     for (index, cell) in notebook.cells.iter().enumerate() {
-        let (Some((key, source)), true) = (&cell.source, cell.is_code) else {
+        let (Some((key, source)), false) = (&cell.source, cell.is_prose) else {
             continue;
         };
         let strings = source.strings();
@@ -160,7 +160,8 @@ impl Metadata {
 
 #[derive(Default)]
 struct Cell<'a> {
-    is_code: bool,
+    /// A cell of an unknown kind is taken for code, so that it hides nothing.
+    is_prose: bool,
     /// The key is borrowed from the JSON, so its address tells where the source is stored.
     source: Option<(&'a str, Source)>,
 }
@@ -200,7 +201,10 @@ impl<'de: 'a, 'a> Visitor<'de> for Cell<'a> {
     fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
         while let Some(key) = map.next_key::<&'de str>()? {
             match key {
-                "cell_type" => self.is_code = map.next_value::<String>()? == "code",
+                "cell_type" => {
+                    let kind: String = map.next_value()?;
+                    self.is_prose = matches!(&*kind, "markdown" | "raw");
+                }
                 "source" => self.source = Some((key, map.next_value()?)),
                 _ => _ = map.next_value::<IgnoredAny>()?,
             }
