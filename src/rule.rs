@@ -29,6 +29,11 @@ impl Rule {
         }
     }
 
+    /// The rule that has this name.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|rule| rule.name() == name)
+    }
+
     /// The level of the rule's findings, unless configuration changes it.
     pub fn level(self) -> Level {
         match self {

@@ -16,7 +16,6 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::{Context, anyhow};
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
@@ -259,8 +258,7 @@ impl Scan {
 
     /// Removes the findings that comments silence, and gives the places of our own among those.
     fn suppress(&mut self, findings: &mut Vec<Finding>) -> FxHashSet<(PathBuf, usize)> {
-        let suppressions: Vec<_> = findings.par_iter().map(suppress::find).collect();
-        let mut suppressions = suppressions.into_iter();
+        let mut suppressions = suppress::find(findings).into_iter();
         let mut used = FxHashSet::default();
         findings.retain(|finding| {
             let Some(suppression) = suppressions.next().flatten() else {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use rayon::prelude::*;
 use regex::Regex;
@@ -25,24 +25,44 @@ fn pattern(pattern: &str) -> Regex {
 }
 
 /// What silences a finding.
+#[derive(Clone, Copy)]
 pub(super) enum Suppression {
     /// Our own comment, by its offset in the splice's file.
     Ours(usize),
     OtherTool,
 }
 
-/// The comment that silences a finding, if there is one.
-pub(super) fn find(finding: &Finding) -> Option<Suppression> {
-    let file = &*finding.splice.file;
-    let first_line = file.line_around(finding.statement.start);
-    let statement = finding.statement.start..file.line_around(finding.statement.end).end;
-    // A comment that trails the line above is about that line.
-    let above = first_line
-        .start
-        .checked_sub(1)
-        .map(|end| file.line_around(end));
-    let above = above.filter(|line| file.text[line.clone()].trim_start().starts_with(['#', '/']));
+/// The comment that silences each finding, if there is one.
+pub(super) fn find(findings: &[Finding]) -> Vec<Option<Suppression>> {
+    // One generated statement can hold thousands of findings, and is read once.
+    let share_lines = |a: &Finding, b: &Finding| {
+        Arc::ptr_eq(&a.splice.file, &b.splice.file) && lines_of(a) == lines_of(b)
+    };
+    let silence = |group: &[Finding]| {
+        let silenced = silenced_rules(&group[0]);
+        let suppression = |finding: &Finding| {
+            let mut silenced = silenced.iter();
+            silenced
+                .find(|(rule, _)| *rule == finding.rule)
+                .map(|(_, suppression)| *suppression)
+        };
+        group.iter().map(suppression).collect::<Vec<_>>()
+    };
+    findings
+        .par_chunk_by(share_lines)
+        .flat_map_iter(silence)
+        .collect()
+}
 
+/// The whole lines of the statement that holds the splice.
+fn lines_of(finding: &Finding) -> Range<usize> {
+    let (file, statement) = (&finding.splice.file, &finding.statement);
+    file.line_around(statement.start).start..file.line_around(statement.end).end
+}
+
+/// What the comments of a finding's statement silence, our own comments first.
+fn silenced_rules(finding: &Finding) -> Vec<(Rule, Suppression)> {
+    let file = &*finding.splice.file;
     let comments_in = |range: Range<usize>| {
         let text = file.text[range.clone()].to_ascii_lowercase();
         let is_marked = [OUR_WORD, "nosec", "s608"]
@@ -54,23 +74,32 @@ pub(super) fn find(finding: &Finding) -> Option<Suppression> {
             Vec::new()
         }
     };
-    let (above, within) = (
-        above.map_or(Vec::new(), comments_in),
-        comments_in(statement),
-    );
+    let lines = lines_of(finding);
+    let within = comments_in(finding.statement.start..lines.end);
+    // A comment that trails the line above is about that line.
+    let above = lines.start.checked_sub(1).map(|end| file.line_around(end));
+    let above = above.filter(|line| file.text[line.clone()].trim_start().starts_with(['#', '/']));
+    let above = above.map_or(Vec::new(), comments_in);
 
-    let ours = within.iter().chain(&above).find_map(|comment| {
-        directives(file, comment)
-            .find(|directive| directive.names().any(|name| name == finding.rule.name()))
-    });
-    if let Some(directive) = ours {
-        return Some(Suppression::Ours(directive.offset));
+    let mut silenced = Vec::new();
+    for directive in within
+        .iter()
+        .chain(&above)
+        .flat_map(|comment| directives(file, comment))
+    {
+        let rules = directive.names().filter_map(Rule::named);
+        silenced.extend(rules.map(|rule| (rule, Suppression::Ours(directive.offset))));
     }
-    // Those comments were written about a guess, not about a traced flow.
-    let others = within
+    // Those comments were written about a guess, so they do not silence a traced flow.
+    if within
         .into_iter()
-        .any(|comment| silences_other_tool(&file.text[comment]));
-    (others && finding.rule != Rule::SqlInjection).then_some(Suppression::OtherTool)
+        .any(|comment| silences_other_tool(&file.text[comment]))
+    {
+        silenced.extend(
+            [Rule::UnescapedSql, Rule::DynamicSql].map(|rule| (rule, Suppression::OtherTool)),
+        );
+    }
+    silenced
 }
 
 /// Our comments in `files` that silence nothing, each with the reason.
@@ -117,8 +146,7 @@ impl Directive<'_> {
     }
 
     fn fault(&self) -> String {
-        let is_rule = |name: &&str| Rule::ALL.iter().any(|rule| rule.name() == *name);
-        let reason = match self.names().find(|name| !is_rule(name)) {
+        let reason = match self.names().find(|name| Rule::named(name).is_none()) {
             Some(name) => format!("there is no rule `{name}`"),
             None if self.names().next().is_none() => "it must name a rule in brackets".to_owned(),
             None => format!("there is no {} finding here", self.rules),

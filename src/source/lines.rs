@@ -1,6 +1,7 @@
 //! Turns byte offsets into lines and columns.
 
 use std::fmt;
+use std::iter::once;
 use std::ops::Range;
 
 use serde::Serialize;
@@ -33,26 +34,42 @@ pub struct Region {
     pub end_column: usize,
 }
 
+/// Where a text's lines start, and running counts that give a column without reading its whole
+/// line: a file can be one long line with thousands of findings.
 #[derive(Debug)]
 pub(super) struct Lines {
     starts: Vec<usize>,
-    /// Columns in ASCII need no counting, which matters when a file is one long line.
-    ascii: bool,
+    /// The width of the text before each block of bytes.
+    before_block: Vec<Width>,
+}
+
+const BLOCK: usize = 128;
+
+/// The length of a text in two units.
+#[derive(Clone, Copy, Debug, Default)]
+struct Width {
+    characters: usize,
+    utf16: usize,
 }
 
 impl Lines {
     pub(super) fn of(text: &str) -> Self {
         let breaks = memchr::memchr_iter(b'\n', text.as_bytes());
+        let widths = text
+            .as_bytes()
+            .chunks(BLOCK)
+            .scan(Width::default(), |width, block| {
+                *width = width.plus(block);
+                Some(*width)
+            });
         Self {
-            starts: std::iter::once(0)
-                .chain(breaks.map(|end| end + 1))
-                .collect(),
-            ascii: text.is_ascii(),
+            starts: once(0).chain(breaks.map(|end| end + 1)).collect(),
+            before_block: once(Width::default()).chain(widths).collect(),
         }
     }
 
     pub(super) fn position(&self, text: &str, offset: usize) -> Position {
-        let (line, column) = self.locate(text, offset, |before| before.chars().count());
+        let (line, column) = self.locate(text, offset, |width| width.characters);
         Position {
             cell: None,
             line,
@@ -61,11 +78,8 @@ impl Lines {
     }
 
     pub(super) fn region(&self, text: &str, range: &Range<usize>) -> Region {
-        let units = |before: &str| {
-            before.chars().count() + before.bytes().filter(|&byte| byte >= 0xf0).count()
-        };
-        let (start_line, start_column) = self.locate(text, range.start, units);
-        let (end_line, end_column) = self.locate(text, range.end, units);
+        let (start_line, start_column) = self.locate(text, range.start, |width| width.utf16);
+        let (end_line, end_column) = self.locate(text, range.end, |width| width.utf16);
         Region {
             start_line,
             start_column,
@@ -83,15 +97,54 @@ impl Lines {
         self.starts.partition_point(|&start| start <= offset)
     }
 
-    fn locate(&self, text: &str, offset: usize, count: impl Fn(&str) -> usize) -> (usize, usize) {
+    fn locate(&self, text: &str, offset: usize, unit: fn(Width) -> usize) -> (usize, usize) {
+        let before = |end: usize| {
+            let block = end / BLOCK;
+            unit(self.before_block[block].plus(&text.as_bytes()[block * BLOCK..end]))
+        };
         let offset = text.floor_char_boundary(offset);
         let line = self.line(offset);
-        let before = &text[self.starts[line - 1]..offset];
-        let width = if self.ascii {
-            before.len()
+        (line, before(offset) - before(self.starts[line - 1]) + 1)
+    }
+}
+
+impl Width {
+    /// Adds some UTF-8, in which a character counts where it starts.
+    fn plus(self, bytes: &[u8]) -> Self {
+        let (characters, pairs) = if bytes.is_ascii() {
+            (bytes.len(), 0)
         } else {
-            count(before)
+            let count = |is: fn(u8) -> bool| bytes.iter().filter(|&&byte| is(byte)).count();
+            (
+                count(|byte| byte & 0xc0 != 0x80),
+                count(|byte| byte >= 0xf0),
+            )
         };
-        (line, width + 1)
+        Self {
+            characters: self.characters + characters,
+            utf16: self.utf16 + characters + pairs,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Lines;
+
+    #[test]
+    fn columns_agree_with_counting_from_the_start_of_the_line() {
+        let text = format!("{0}\n{0}\n", "aé€😀 ".repeat(100));
+        let lines = Lines::of(&text);
+        for (offset, _) in text.char_indices().chain([(text.len(), ' ')]) {
+            let before = text[..offset].rsplit('\n').next().unwrap();
+            assert_eq!(
+                lines.position(&text, offset).column,
+                before.chars().count() + 1
+            );
+            assert_eq!(
+                lines.region(&text, &(0..offset)).end_column,
+                before.encode_utf16().count() + 1
+            );
+        }
     }
 }

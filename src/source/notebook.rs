@@ -35,7 +35,7 @@ pub(super) fn code(json: &str) -> io::Result<(String, Cells)> {
         return Ok((code, Cells(origins)));
     }
 
-    let mut stored = Stored::new(json);
+    let stored = Stored::new(json);
     for (index, cell) in notebook.cells.iter().enumerate() {
         let (Some((key, source)), false) = (&cell.source, cell.is_prose) else {
             continue;
@@ -96,8 +96,6 @@ impl Cells {
 struct Stored<'a> {
     json: &'a str,
     lines: Lines,
-    /// The start, number and width of the last line asked for: a notebook can be one long line.
-    last: Option<(usize, (usize, usize))>,
 }
 
 impl<'a> Stored<'a> {
@@ -105,7 +103,6 @@ impl<'a> Stored<'a> {
         Self {
             json,
             lines: Lines::of(json),
-            last: None,
         }
     }
 
@@ -122,14 +119,12 @@ impl<'a> Stored<'a> {
         })
     }
 
-    fn line_at(&mut self, offset: usize) -> (usize, usize) {
-        let range = self.lines.around(self.json, offset);
-        self.last.take_if(|(start, _)| *start != range.start);
-        let measure = || {
-            let region = self.lines.region(self.json, &range);
-            (range.start, (region.start_line, region.end_column - 1))
-        };
-        self.last.get_or_insert_with(measure).1
+    /// The number and width of the line that holds an offset.
+    fn line_at(&self, offset: usize) -> (usize, usize) {
+        let region = self
+            .lines
+            .region(self.json, &self.lines.around(self.json, offset));
+        (region.start_line, region.end_column - 1)
     }
 }
 
