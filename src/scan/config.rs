@@ -1,6 +1,7 @@
 //! Reads a project's settings from `sqlsieve.toml`, `pyproject.toml` or `Cargo.toml`.
 
 use std::collections::BTreeMap;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail};
@@ -108,6 +109,10 @@ impl Config {
         };
         match files::confine(base, &self.folder.join(name)) {
             Ok(inside) => Ok(Some(base.join(inside))),
+            Err(error) if error.kind() == ErrorKind::NotFound => bail!(
+                "the configured baseline {} does not exist: make it with --write-baseline",
+                name.display()
+            ),
             Err(error) => bail!("the configured baseline {}: {error}", name.display()),
         }
     }

@@ -22,7 +22,7 @@ use serde::Serialize;
 pub use options::{FailOn, Options, Threshold};
 pub(crate) use root::resolve;
 
-use crate::analysis::{self, Problem, Progress, Request, Stats};
+use crate::analysis::{self, Outcome, Problem, Progress, Request, Stats};
 use crate::files::with_slashes;
 use crate::finding::{Finding, Location};
 use crate::printable::shortened;
@@ -125,51 +125,29 @@ impl Scan {
         options: &Options,
         progress: &Progress,
     ) -> anyhow::Result<()> {
-        let Project {
-            place,
-            config,
-            listing,
-            selection,
-        } = project;
-        let root = &place.root;
+        let (place, config) = (&project.place, &project.config);
         // These can fail, so they come before the long part.
         let baseline = baseline_of(project, options)?;
-        let changes = options.changed_since.as_ref();
-        let changes = changes
-            .map(|revision| Changes::since(root, revision))
-            .transpose()?;
+        let since = |revision: &String| Changes::since(&place.root, revision);
+        let changes = options.changed_since.as_ref().map(since).transpose()?;
 
         let fail_on = options.fail_on.or(config.fail_on).unwrap_or_default();
         let audit = options.audit || config.audit || fail_on == FailOn::Note;
         let is_shown = |rule: &Rule| audit || config.level(*rule) > Level::Note;
-        let outcome = analysis::analyse(&Request {
-            root,
-            files: &listing.files,
-            libraries: &config.libraries(),
-            dialect: config.dialect,
-            model: options.model.as_deref(),
-            threshold: options
-                .threshold
-                .or(config.threshold)
-                .unwrap_or_default()
-                .get(),
-            audit: is_shown(&Rule::DynamicSql),
-            exhaustive: options.exhaustive,
-            progress,
-        })
-        .map_err(|error| anyhow!(error))?;
+        let Outcome {
+            mut findings,
+            mut problems,
+            stats,
+        } = analyse(project, options, is_shown(&Rule::DynamicSql), progress)?;
+        self.stats.counts.extend(stats.counts);
+        self.stats.times.extend(stats.times);
 
         let started = Instant::now();
-        let files: Vec<_> = listing
-            .files
-            .iter()
-            .filter(|file| selection.holds(file))
-            .collect();
-        self.files += files.len();
-        let problems = [&listing.problems[..], &outcome.problems].concat();
+        self.files += project.selected_files().count();
+        problems.extend_from_slice(&project.listing.problems);
         let coverage = Coverage {
             place: place.clone(),
-            selection: selection.clone(),
+            selection: project.selection.clone(),
             rules: Rule::ALL.into_iter().filter(is_shown).collect(),
             unread: problems
                 .iter()
@@ -178,19 +156,13 @@ impl Scan {
         };
         self.add_messages(project, problems, options);
 
-        let mut findings = outcome.findings;
         findings.retain(|finding| {
-            is_shown(&finding.rule) && selection.holds(&finding.splice.file.path)
+            is_shown(&finding.rule) && project.selection.holds(&finding.splice.file.path)
         });
         if !options.ignore_suppressions {
             let used = self.suppress(&mut findings);
             if audit {
-                let unused = suppress::unused(root, &files, &used).into_iter();
-                self.notices
-                    .extend(unused.map(|(path, position, text)| Message {
-                        position: Some(position),
-                        ..Message::about(place.shown(&path), text)
-                    }));
+                self.notices.extend(suppress::unused(project, &used));
             }
         }
         let entry = |finding: Finding| {
@@ -212,8 +184,6 @@ impl Scan {
 
         self.entries.append(&mut entries);
         self.coverage.push(coverage);
-        self.stats.counts.extend(outcome.stats.counts);
-        self.stats.times.extend(outcome.stats.times);
         self.stats.times.push(("filter", started.elapsed()));
         Ok(())
     }
@@ -288,6 +258,28 @@ impl Scan {
                 .push(Message::about(coverage.place.shown(path), text));
         }
     }
+}
+
+fn analyse(
+    project: &Project,
+    options: &Options,
+    with_notes: bool,
+    progress: &Progress,
+) -> anyhow::Result<Outcome> {
+    let config = &project.config;
+    let threshold = options.threshold.or(config.threshold).unwrap_or_default();
+    let request = Request {
+        root: &project.place.root,
+        files: &project.listing.files,
+        libraries: &config.libraries(),
+        dialect: config.dialect,
+        model: options.model.as_deref(),
+        threshold: threshold.get(),
+        audit: with_notes,
+        exhaustive: options.exhaustive,
+        progress,
+    };
+    analysis::analyse(&request).map_err(|error| anyhow!(error))
 }
 
 fn baseline_of(project: &Project, options: &Options) -> anyhow::Result<Option<Baseline>> {

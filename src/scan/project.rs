@@ -56,9 +56,8 @@ pub(super) fn find(options: &Options, notices: &mut Vec<Message>) -> anyhow::Res
         }
         let mut project = Project::open(&root, options)?;
         paths.retain(|path| !project.select(path));
-        if !options.force_exclude {
-            alone.append(&mut paths);
-        }
+        paths.retain(|path| !options.force_exclude || project.failed_to_reach(path));
+        alone.append(&mut paths);
         if !project.selection.0.is_empty() {
             projects.push(project);
         }
@@ -103,6 +102,17 @@ impl Project {
             listing,
             selection: Selection::default(),
         })
+    }
+
+    pub fn selected_files(&self) -> impl Iterator<Item = &PathBuf> {
+        let files = self.listing.files.iter();
+        files.filter(|file| self.selection.holds(file))
+    }
+
+    /// Whether the walk missed a path by accident, and not because the project skips it.
+    fn failed_to_reach(&self, path: &Path) -> bool {
+        let mut problems = self.listing.problems.iter();
+        problems.any(|problem| path.starts_with(self.place.root.join(&problem.path)))
     }
 
     /// Adds a path to what is reported on, unless the project skips it.

@@ -1,17 +1,19 @@
 //! Comments that silence a finding: our own, and those written for Bandit and Ruff.
 
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, LazyLock};
 
 use rayon::prelude::*;
 use regex::Regex;
 use rustc_hash::FxHashSet;
 
+use super::Message;
+use super::project::Project;
 use crate::finding::Finding;
 use crate::language::Language;
 use crate::rule::Rule;
-use crate::source::{self, Position, SourceFile};
+use crate::source::{self, SourceFile};
 
 const OUR_WORD: &str = "sqlsieve";
 static OURS: LazyLock<Regex> = LazyLock::new(|| {
@@ -102,12 +104,10 @@ fn silenced_rules(finding: &Finding) -> Vec<(Rule, Suppression)> {
     silenced
 }
 
-/// Our comments in `files` that silence nothing, each with the reason.
-pub(super) fn unused(
-    root: &Path,
-    files: &[&PathBuf],
-    used: &FxHashSet<(PathBuf, usize)>,
-) -> Vec<(PathBuf, Position, String)> {
+/// Our comments that silence nothing, in the files that are reported on.
+pub(super) fn unused(project: &Project, used: &FxHashSet<(PathBuf, usize)>) -> Vec<Message> {
+    let root = &project.place.root;
+    let files: Vec<_> = project.selected_files().collect();
     let marked = files.par_iter().map_init(Vec::new, |bytes, path| {
         source::read_code(root, path, bytes).ok()?;
         memchr::memmem::find(bytes, OUR_WORD.as_bytes())?;
@@ -116,17 +116,15 @@ pub(super) fn unused(
             .filter(|file| OURS.is_match(&file.text))
     });
     let unused_in = |file: SourceFile| -> Vec<_> {
+        let message = |directive: Directive| Message {
+            position: Some(file.position(directive.offset)),
+            ..Message::about(project.place.shown(&file.path), directive.fault())
+        };
         comments(&file, 0..file.text.len())
             .iter()
             .flat_map(|comment| directives(&file, comment))
             .filter(|directive| !used.contains(&(file.path.clone(), directive.offset)))
-            .map(|directive| {
-                (
-                    file.path.clone(),
-                    file.position(directive.offset),
-                    directive.fault(),
-                )
-            })
+            .map(message)
             .collect()
     };
     marked.flatten().flat_map_iter(unused_in).collect()

@@ -118,6 +118,9 @@ fn pipes_are_never_opened() {
         .exits(2)
         .says("sub: not scanned")
         .finds(&["a.py:7 error"]);
+    project
+        .scan(&["--force-exclude", "sub/b.py"])
+        .says("Scanned 1 file");
     make_pipe("pyproject.toml");
     project.scan(&[]).exits(2).says("not a regular file");
 }
