@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use crate::reconstruct::Context;
 use crate::rule::Rule;
 use crate::source::{Position, SourceFile};
 use crate::sql::Placeholder;
@@ -17,6 +18,9 @@ pub struct Finding {
     pub splice: Location,
     /// Where the value stands in the query: "between quotes".
     pub place: String,
+    pub context: Context,
+    /// Whether the code escapes any value of the expression, rightly or not.
+    pub is_escaped: bool,
     /// The other unproven values of the same expression.
     pub other_values: Vec<Location>,
     /// The statement that holds the splice, or its header if it has a body. In the splice's file.

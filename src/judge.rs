@@ -149,6 +149,10 @@ impl Judge<'_> {
             ),
             splice: self.location(splice.item, splice.value),
             place: splice.exposure.context.place().to_owned(),
+            context: splice.exposure.context,
+            is_escaped: group
+                .iter()
+                .any(|splice| reconstruct::is_escaped(&splice.query.holes[splice.hole])),
             other_values: others
                 .into_iter()
                 .map(|span| self.location(splice.item, span))

@@ -4,6 +4,7 @@ pub mod analysis;
 pub mod cli;
 mod files;
 pub mod finding;
+pub mod fix;
 mod flow;
 mod graph;
 mod judge;

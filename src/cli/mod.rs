@@ -5,6 +5,7 @@
 mod completions;
 mod evaluate;
 mod explain;
+mod fix;
 mod lines;
 mod output;
 mod progress;

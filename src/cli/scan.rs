@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use clap::ValueEnum;
 
 use super::output::{self, Destination};
-use super::{Status, progress};
+use super::{Status, fix, progress};
 use crate::analysis::Stats;
 use crate::printable::printable;
 use crate::report::{self, Colour, Format, SARIF_RESULT_LIMIT, counted};
@@ -38,6 +38,14 @@ pub(super) struct Arguments {
     )]
     write_baseline: Option<PathBuf>,
 
+    /// Rewrite queries to bind their values, where that is sure to keep their meaning
+    #[arg(long, help_heading = "Output", conflicts_with = "write_baseline")]
+    fix: bool,
+
+    /// Print the edits of `--fix` as a unified diff, in place of the report, and change nothing
+    #[arg(long, help_heading = "Output", conflicts_with_all = ["fix", "write_baseline", "format"])]
+    diff: bool,
+
     /// Print what each stage did and how long it took
     #[arg(long, help_heading = "Output")]
     stats: bool,
@@ -49,7 +57,7 @@ pub(super) struct Arguments {
 pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Status> {
     let started = Instant::now();
     // A mistake in a file's name should not cost a scan.
-    let reports = arguments.reports()?;
+    let mut reports = arguments.reports()?;
     let new_baseline = arguments
         .write_baseline
         .as_deref()
@@ -63,6 +71,12 @@ pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Status> {
     let mut scan = progress::show_during(|progress| scan::scan(&options, progress))?;
     if let Some(new_baseline) = new_baseline {
         new_baseline.write(&mut scan)?;
+    }
+    if arguments.diff {
+        let (_, destination) = reports.remove(0);
+        fix::diff(&mut scan, &destination)?;
+    } else if arguments.fix {
+        scan = fix::apply(scan, &options)?;
     }
     let reporting = Instant::now();
     for (format, destination) in &reports {

@@ -13,6 +13,20 @@ pub fn failed_escape(steps: &[Step], site: &Site, dialect: Dialect) -> Option<St
     undone(steps, site, dialect).or_else(|| unsuited(steps, site, dialect))
 }
 
+/// Whether a step looks like an escape for SQL, so that a bound value would keep its marks.
+pub fn is_escaped(steps: &[Step]) -> bool {
+    let is_for_sql = |escape: &Escape| {
+        !matches!(
+            escape,
+            Escape::Removes(_) | Escape::Foreign(_, "HTML" | "URLs")
+        )
+    };
+    let adds_backslashes = |step: &Step| matches!(step, Step::Transform(Transform::Replace { to, .. } | Transform::ReplacePattern { to, .. }) if to.contains(['\\', '\'']));
+    steps
+        .iter()
+        .any(|step| adds_backslashes(step) || Escape::of(step).iter().any(is_for_sql))
+}
+
 /// The value was safe until a later step.
 fn undone(steps: &[Step], site: &Site, dialect: Dialect) -> Option<String> {
     const MAX_STEPS: usize = 32;

@@ -26,6 +26,7 @@ mod way;
 
 pub use candidate::{Candidate, Twins, candidates, twins};
 pub use context::{Context, Stance};
+pub use explain::is_escaped;
 pub use help::help;
 pub use reading::{Reading, reading};
 pub use verdict::{Exposure, verdicts};

@@ -70,6 +70,23 @@ fn finding(entry: &Entry, fingerprint: String) -> Finding<'_> {
         failed_escape: finding.failed_escape.as_deref(),
         cut_short: finding.cut_short,
         help: &finding.help,
+        fix: entry.fix.as_deref().map(|fix| Fix {
+            call: &fix.call,
+            edits: (fix.edits.iter())
+                .map(|edit| {
+                    let (start, end) = (
+                        finding.splice.file.position(edit.range.start),
+                        finding.splice.file.position(edit.range.end),
+                    );
+                    Edit {
+                        start,
+                        end_line: end.line,
+                        end_column: end.column,
+                        text: &edit.text,
+                    }
+                })
+                .collect(),
+        }),
         fingerprint,
     }
 }
@@ -111,7 +128,23 @@ struct Finding<'a> {
     failed_escape: Option<&'a str>,
     cut_short: bool,
     help: &'a str,
+    fix: Option<Fix<'a>>,
     fingerprint: String,
+}
+
+#[derive(Serialize)]
+struct Fix<'a> {
+    call: &'a str,
+    edits: Vec<Edit<'a>>,
+}
+
+#[derive(Serialize)]
+struct Edit<'a> {
+    #[serde(flatten)]
+    start: Position,
+    end_line: usize,
+    end_column: usize,
+    text: &'a str,
 }
 
 #[derive(Serialize)]

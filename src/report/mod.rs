@@ -167,6 +167,9 @@ fn details(entry: &Entry, path_of: impl Fn(&Location) -> String) -> Vec<(&'stati
         ));
     }
     details.push(("help", brief(&finding.help, QUERY_LIMIT)));
+    if let Some(fix) = &entry.fix {
+        details.push(("--fix", brief(&fix.call, QUERY_LIMIT)));
+    }
     details
 }
 

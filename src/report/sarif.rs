@@ -1,6 +1,7 @@
 //! SARIF 2.1.0, in the form that GitHub's code scanning accepts and draws.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
@@ -12,9 +13,11 @@ use serde_sarif::sarif;
 use super::identity::{Fingerprint, fingerprints, line_hashes};
 use super::{NAME_LIMIT, brief, brief_query, headline, ranked};
 use crate::finding::Location;
+use crate::fix::Fix;
 use crate::printable::{printable, printable_json};
 use crate::rule::{Level, Rule};
 use crate::scan::{Entry, Message, Scan};
+use crate::source::SourceFile;
 
 /// GitHub rejects a run with more results.
 pub(crate) const RESULT_LIMIT: usize = 25_000;
@@ -173,7 +176,7 @@ fn result(entry: &Entry, fingerprint: String, line_hash: Option<&Fingerprint>) -
     if let Some(cell) = finding.splice.start().cell {
         properties.insert("cell".to_owned(), json!(cell));
     }
-    sarif::Result::builder()
+    let result = sarif::Result::builder()
         .rule_id(finding.rule.name())
         .rule_index(
             Rule::ALL
@@ -195,6 +198,28 @@ fn result(entry: &Entry, fingerprint: String, line_hash: Option<&Fingerprint>) -
             tags: None,
             additional_properties: properties,
         })
+        .build();
+    sarif::Result {
+        fixes: entry.fix.as_deref().map(|fix| vec![fix_of(entry, fix)]),
+        ..result
+    }
+}
+
+fn fix_of(entry: &Entry, fix: &Fix) -> sarif::Fix {
+    let splice = &entry.finding.splice;
+    let replacements = fix.edits.iter().map(|edit| {
+        sarif::Replacement::builder()
+            .deleted_region(region(&splice.file, &edit.range))
+            .inserted_content(sarif::ArtifactContent::builder().text(&edit.text).build())
+            .build()
+    });
+    let change = sarif::ArtifactChange::builder()
+        .artifact_location(artifact(entry, splice))
+        .replacements(replacements.collect::<Vec<_>>())
+        .build();
+    sarif::Fix::builder()
+        .description(message("Bind the values"))
+        .artifact_changes(vec![change])
         .build()
 }
 
@@ -271,22 +296,28 @@ fn code_flow(entry: &Entry) -> sarif::CodeFlow {
         .build()
 }
 
-fn location(entry: &Entry, place: &Location, text: Option<&str>) -> sarif::Location {
+fn artifact(entry: &Entry, place: &Location) -> sarif::ArtifactLocation {
     let uri = utf8_percent_encode(&entry.repository_path(place), ESCAPED_IN_URI).to_string();
-    let region = place.file.region(&place.range);
-    let region = sarif::Region::builder()
+    sarif::ArtifactLocation::builder()
+        .uri(uri)
+        .uri_base_id("%SRCROOT%")
+        .build()
+}
+
+fn region(file: &SourceFile, range: &Range<usize>) -> sarif::Region {
+    let region = file.region(range);
+    sarif::Region::builder()
         .start_line(region.start_line as i64)
         .start_column(region.start_column as i64)
         .end_line(region.end_line as i64)
-        .end_column(region.end_column as i64);
+        .end_column(region.end_column as i64)
+        .build()
+}
+
+fn location(entry: &Entry, place: &Location, text: Option<&str>) -> sarif::Location {
     let physical = sarif::PhysicalLocation::builder()
-        .artifact_location(
-            sarif::ArtifactLocation::builder()
-                .uri(uri)
-                .uri_base_id("%SRCROOT%")
-                .build(),
-        )
-        .region(region.build());
+        .artifact_location(artifact(entry, place))
+        .region(region(&place.file, &place.range));
     sarif::Location {
         message: text
             .filter(|text| !text.is_empty())

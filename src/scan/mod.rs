@@ -25,6 +25,7 @@ pub(crate) use root::resolve;
 use crate::analysis::{self, Outcome, Problem, Progress, Request, Stats};
 use crate::files::with_slashes;
 use crate::finding::{Finding, Location};
+use crate::fix::{self, Fix};
 use crate::printable::shortened;
 use crate::rule::{Level, Rule};
 use crate::source::Position;
@@ -77,6 +78,8 @@ pub struct Entry {
     pub level: Level,
     /// Whether it makes the exit status 1.
     pub fails: bool,
+    /// The edits that bind the value, where those are sure to keep the code's meaning.
+    pub fix: Option<Arc<Fix>>,
     place: Arc<Place>,
 }
 
@@ -171,6 +174,7 @@ impl Scan {
                 finding,
                 level,
                 fails: fail_on.includes(level),
+                fix: None,
                 place: place.clone(),
             }
         };
@@ -181,6 +185,8 @@ impl Scan {
         if let Some(changes) = changes {
             entries.retain(|entry| changes.touch(&entry.finding));
         }
+
+        fix::attach(&mut entries);
 
         self.entries.append(&mut entries);
         self.coverage.push(coverage);

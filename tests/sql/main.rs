@@ -1,7 +1,8 @@
-//! Tests of the SQL lexer, the verdicts and the witnesses.
+//! Tests of the SQL lexer, the verdicts, the witnesses and the fixes.
 
 mod databases;
 mod extremes;
+mod fixes;
 mod notation;
 mod properties;
 mod reading;

@@ -48,9 +48,10 @@ fn setting(name: &str) -> String {
 fn check(dialect: Dialect, driver: &str, options: &str) {
     let folder = tempfile::tempdir().unwrap();
     let programs = generate(folder.path(), dialect, driver);
-    let findings = scan(folder.path());
+    let findings = scan(folder.path(), &[]);
     let mut subject = Subject::start(driver, options);
     let mut tally = Tally::default();
+    let mut fixable = Vec::new();
     let (mut working, mut safe, mut breaches, mut pairs) = (0, 0, Vec::new(), Vec::new());
     for program in &programs {
         let honest = subject.run(program, [program.honest.as_str()]).remove(0);
@@ -60,6 +61,12 @@ fn check(dialect: Dialect, driver: &str, options: &str) {
         }
         working += 1;
         let case = &program.case;
+        if let Some(finding) = findings
+            .get(&program.path)
+            .filter(|finding| finding.fix.is_some())
+        {
+            fixable.push((program, finding, honest.clone()));
+        }
         match findings.get(&program.path) {
             Some(finding) if finding.level == "note" => {}
             Some(Finding { witness: None, .. }) => tally.without_witness.push(case.clone()),
@@ -90,11 +97,13 @@ fn check(dialect: Dialect, driver: &str, options: &str) {
         breaches.len()
     );
     print_scores(driver, &pairs);
+    let wrong_fixes = check_fixes(folder.path(), &mut subject, &fixable, driver);
     breaches
         .iter()
         .for_each(|breach| println!("breached: {breach}"));
     tally.check(driver);
     assert!(breaches.is_empty());
+    assert!(wrong_fixes.is_empty(), "{wrong_fixes:#?}");
     assert!(working >= FEWEST_PROGRAMS);
 }
 
@@ -166,6 +175,37 @@ fn breach(
     })
 }
 
+/// Fixes the programs. Each must do the same for honest input, and be deaf to its witness.
+fn check_fixes(
+    folder: &Path,
+    subject: &mut Subject,
+    fixable: &[(&Program, &Finding, Outcome)],
+    driver: &str,
+) -> Vec<String> {
+    let remaining = scan(folder, &["--fix"]);
+    let mut wrong = Vec::new();
+    for (program, finding, before) in fixable {
+        let attack = finding
+            .witness
+            .as_ref()
+            .map_or("'", |witness| &witness.input);
+        let outcomes = subject.run(program, [program.honest.as_str(), attack]);
+        let (honest, attack) = (&outcomes[0], &outcomes[1]);
+        let is_deaf =
+            attack.sent.is_none() || (attack.sent == honest.sent && !attack.is_syntax_error);
+        if honest.effect != before.effect || !is_deaf || remaining.contains_key(&program.path) {
+            wrong.push(format!("{} ¦ {honest:?} ¦ {attack:?}", program.case));
+        }
+    }
+    println!(
+        "{driver}: {} programs fixed, {} of them wrongly",
+        fixable.len(),
+        wrong.len()
+    );
+    assert!(!fixable.is_empty());
+    wrong
+}
+
 /// How the model sees the confirmed witnesses and their honest twins.
 fn print_scores(driver: &str, pairs: &[(String, String)]) {
     let detector = Detector::embedded().unwrap();
@@ -228,10 +268,19 @@ fn generate(folder: &Path, dialect: Dialect, driver: &str) -> Vec<Program> {
 /// Programs take turns at the ways to build a string.
 fn source(statement: &Statement, defence: &Defence, driver: &str, number: usize) -> String {
     let literal = json!(statement.text).to_string();
-    let text = match number % 3 {
-        0 => format!("f{}", literal.replace("{}", "{value}")),
-        1 => format!("{}.format(value)", literal.replace("{}", "{0}")),
-        _ => literal.replace("{}", "\" + value + \""),
+    let (head, tail) = literal.split_at(literal.find(' ').unwrap_or(1));
+    let statements = match number % 5 {
+        0 => format!("sql = f{}", literal.replace("{}", "{value}")),
+        1 => format!("sql = {}.format(value)", literal.replace("{}", "{0}")),
+        2 => format!("sql = {}", literal.replace("{}", "\" + value + \"")),
+        3 => format!(
+            "sql = {} % {{'v': value}}",
+            literal.replace('%', "%%").replace("{}", "%(v)s")
+        ),
+        _ => format!(
+            "sql = {head}\"\n    sql += f\"{}",
+            tail.replace("{}", "{value}")
+        ),
     };
     let is_bound = statement.text.contains('?') || statement.text.contains("%s");
     let values = if is_bound { r#", ("guest",)"# } else { "" };
@@ -254,21 +303,18 @@ db = {driver}.connect()
 def view():
     value = request.args["v"]
     {defence}
-    db.cursor().execute({text}{values})
+    {statements}
+    db.cursor().execute(sql{values})
 "#
     )
 }
 
 #[derive(Deserialize)]
-struct Span {
-    path: PathBuf,
-}
-
-#[derive(Deserialize)]
 struct Finding {
-    splice: Span,
+    path: PathBuf,
     level: String,
     witness: Option<Witness>,
+    fix: Option<serde::de::IgnoredAny>,
 }
 
 #[derive(Deserialize)]
@@ -277,13 +323,14 @@ struct Witness {
     query: String,
 }
 
-fn scan(folder: &Path) -> HashMap<PathBuf, Finding> {
+fn scan(folder: &Path, options: &[&str]) -> HashMap<PathBuf, Finding> {
     #[derive(Deserialize)]
     struct Report {
         findings: Vec<Finding>,
     }
     let output = Command::new(env!("CARGO_BIN_EXE_sqlsieve"))
         .args(["scan", "--audit", "--format", "json", "--fail-on", "never"])
+        .args(options)
         .current_dir(folder)
         .output()
         .unwrap();
@@ -295,11 +342,11 @@ fn scan(folder: &Path) -> HashMap<PathBuf, Finding> {
     let report: Report = serde_json::from_slice(&output.stdout).unwrap();
     let findings = report.findings.into_iter();
     findings
-        .map(|finding| (folder.join(&finding.splice.path), finding))
+        .map(|finding| (folder.join(&finding.path), finding))
         .collect()
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
 struct Outcome {
     /// The text that the program gave the driver, unless it refused the input.

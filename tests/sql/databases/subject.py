@@ -148,7 +148,8 @@ def main():
         for value in request["inputs"]:
             database.outcome = {}
             context = program["app"].test_request_context(query_string={"v": value})
-            with context, contextlib.suppress(HTTPException):
+            # A fixed program may refuse text where it needs a number.
+            with context, contextlib.suppress(HTTPException, ValueError):
                 program["view"]()
             outcomes.append(database.outcome)
         print(json.dumps(outcomes), flush=True)

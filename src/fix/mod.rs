@@ -1,0 +1,137 @@
+//! Rewrites a string-built query so that its values are bound.
+//!
+//! A language module reads the code that builds the text, [`binding`] decides which values a
+//! placeholder can stand for, and the language module passes those to the driver. Each gives up on
+//! anything that it is not sure of: no edit is better than a wrong one.
+
+mod apply;
+mod binding;
+mod edit;
+mod nodes;
+mod python;
+mod rust;
+mod text;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+pub(crate) use apply::{Change, changes};
+pub use edit::Edit;
+
+use crate::finding::{Finding, Location, Sink};
+use crate::language::Language;
+use crate::scan::Entry;
+use crate::source::SourceFile;
+
+/// Edits to the file of a finding's splice. Findings in one query share a fix.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Fix {
+    /// In order, and without overlap.
+    pub edits: Vec<Edit>,
+    /// The call that runs the query, as it is after the edits.
+    pub call: String,
+}
+
+/// A call that runs SQL, and the values that findings report in its text.
+struct Request<'a> {
+    code: &'a str,
+    sink: &'a Sink,
+    findings: Vec<&'a Finding>,
+}
+
+/// What a language module makes of a request.
+struct Rewrite {
+    edits: Vec<Edit>,
+    /// Where the values that are now bound were written.
+    bound: Vec<Range<usize>>,
+    call: Range<usize>,
+}
+
+/// Gives a fix to each entry that can have one.
+pub(crate) fn attach(entries: &mut [Entry]) {
+    let same_file = |a: &Entry, b: &Entry| a.finding.splice.file.path == b.finding.splice.file.path;
+    entries.par_chunk_by_mut(same_file).for_each(|entries| {
+        let findings: Vec<_> = entries.iter().map(|entry| &entry.finding).collect();
+        let fixes = fixes(&findings).unwrap_or_default();
+        for (index, fix) in fixes {
+            entries[index].fix = Some(fix);
+        }
+    });
+}
+
+/// The fixes for the findings of one file, by their indices.
+fn fixes(findings: &[&Finding]) -> Option<Vec<(usize, Arc<Fix>)>> {
+    let file: &SourceFile = &findings.first()?.splice.file;
+    let mut by_sink = FxHashMap::<_, Vec<usize>>::default();
+    for (index, finding) in findings.iter().enumerate() {
+        if let Some(sink) = finding
+            .sink
+            .as_ref()
+            .filter(|sink| is_promising(finding, sink))
+        {
+            by_sink.entry(&sink.location.range).or_default().push(index);
+        }
+    }
+    (!by_sink.is_empty() && file.encode("").is_some()).then_some(())?;
+
+    let language = Language::of(&file.path)?;
+    let tree = nodes::parse(language, &file.text);
+    let mut fixes = Vec::new();
+    for indices in by_sink.into_values() {
+        let request = Request {
+            code: &file.text,
+            sink: findings[indices[0]].sink.as_ref()?,
+            findings: indices.iter().map(|index| findings[*index]).collect(),
+        };
+        let rewrite = match language {
+            Language::Python => python::rewrite(tree.root_node(), &request),
+            Language::Rust => rust::rewrite(tree.root_node(), &request),
+        };
+        let Some(Rewrite { edits, bound, call }) = rewrite else {
+            continue;
+        };
+        let Some(edits) = edit::merged(edits) else {
+            continue;
+        };
+        let call = edit::applied_to(&file.text, call, &edits);
+        let fix = Arc::new(Fix { edits, call });
+        let is_bound = |index: &usize| {
+            let mut values =
+                std::iter::once(&findings[*index].splice).chain(&findings[*index].other_values);
+            values.any(|value| bound.iter().any(|place| is_in(value, place)))
+        };
+        fixes.extend(
+            indices
+                .into_iter()
+                .filter(is_bound)
+                .map(|index| (index, fix.clone())),
+        );
+    }
+    Some(fixes)
+}
+
+/// Spares a file the parse when none of its findings can be fixed.
+fn is_promising(finding: &Finding, sink: &Sink) -> bool {
+    sink.location.file.path == finding.splice.file.path
+        && sink.library.is_some()
+        && (finding.context.is_value() || !finding.other_values.is_empty())
+        && !finding.is_escaped
+}
+
+fn is_in(location: &Location, range: &Range<usize>) -> bool {
+    range.start <= location.range.start && location.range.end <= range.end
+}
+
+impl Request<'_> {
+    /// The library of the call, in lower case.
+    fn library(&self) -> String {
+        self.sink
+            .library
+            .as_deref()
+            .unwrap_or_default()
+            .to_lowercase()
+    }
+}

@@ -1,0 +1,107 @@
+//! Small helpers over tree-sitter's own tree, which keeps the parents and comments that edits need.
+
+use std::ops::Range;
+
+use tree_sitter::{Node, Parser, Tree};
+
+use super::Edit;
+use crate::language::Language;
+
+pub fn parse(language: Language, code: &str) -> Tree {
+    let grammar = match language {
+        Language::Python => tree_sitter_python::LANGUAGE,
+        Language::Rust => tree_sitter_rust::LANGUAGE,
+    };
+    let mut parser = Parser::new();
+    parser
+        .set_language(&grammar.into())
+        .expect("the grammar matches tree-sitter");
+    parser.parse(code, None).expect("the parser has a language")
+}
+
+pub trait Navigate<'t>: Sized {
+    fn text<'c>(self, code: &'c str) -> &'c str;
+    fn field(self, name: &str) -> Option<Node<'t>>;
+    fn of_kind(self, kind: &str) -> Option<Node<'t>>;
+    /// The named children, without comments.
+    fn parts(self) -> Vec<Node<'t>>;
+    /// The node itself, then its parents.
+    fn outward(self) -> impl Iterator<Item = Node<'t>>;
+    /// The node itself, then everything in it, in order.
+    fn inward(self) -> impl Iterator<Item = Node<'t>>;
+    fn holds(self, other: Node<'_>) -> bool;
+}
+
+impl<'t> Navigate<'t> for Node<'t> {
+    fn text<'c>(self, code: &'c str) -> &'c str {
+        &code[self.byte_range()]
+    }
+
+    fn field(self, name: &str) -> Option<Node<'t>> {
+        self.child_by_field_name(name)
+    }
+
+    fn of_kind(self, kind: &str) -> Option<Node<'t>> {
+        (self.kind() == kind).then_some(self)
+    }
+
+    fn parts(self) -> Vec<Node<'t>> {
+        let mut cursor = self.walk();
+        self.named_children(&mut cursor)
+            .filter(|child| !child.is_extra())
+            .collect()
+    }
+
+    fn outward(self) -> impl Iterator<Item = Node<'t>> {
+        std::iter::successors(Some(self), Node::parent)
+    }
+
+    fn inward(self) -> impl Iterator<Item = Node<'t>> {
+        let mut cursor = self.walk();
+        std::iter::successors(Some(self), move |_| {
+            if !cursor.goto_first_child() {
+                while !cursor.goto_next_sibling() {
+                    cursor.goto_parent().then_some(())?;
+                }
+            }
+            Some(cursor.node())
+        })
+    }
+
+    fn holds(self, other: Node<'_>) -> bool {
+        self.start_byte() <= other.start_byte() && other.end_byte() <= self.end_byte()
+    }
+}
+
+/// Whether an edit would take a comment away.
+pub fn loses_comment(scope: Node<'_>, edits: &[Edit]) -> bool {
+    let mut comments = scope
+        .inward()
+        .filter(|node| node.kind().ends_with("comment"));
+    comments.any(|comment| {
+        edits
+            .iter()
+            .any(|edit| edit.range.contains(&comment.start_byte()))
+    })
+}
+
+/// Adds an item to a list after `last`: on a line of its own, if `last` has one.
+pub fn append_item(code: &str, last: Range<usize>, item: &str) -> Edit {
+    let has_comma = code[last.end..].starts_with(',');
+    let line_end = code[last.end..]
+        .find('\n')
+        .map_or(code.len(), |at| last.end + at);
+    match indentation(code, last.start) {
+        // After any comment, which belongs to `last`.
+        Some(indent) if has_comma && !code[last.end..line_end].contains([')', ']']) => {
+            Edit::insert(line_end, format!("\n{indent}{item},"))
+        }
+        _ => Edit::insert(last.end, format!(", {item}")),
+    }
+}
+
+/// The space before an offset, if nothing else is before it on its line.
+pub fn indentation(code: &str, at: usize) -> Option<&str> {
+    let before = code[..at].rsplit('\n').next()?;
+    before.trim().is_empty().then_some(before)
+}
