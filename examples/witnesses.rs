@@ -32,6 +32,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         ];
         let query = Query {
             template: Arc::new(Template::Sequence(parts.map(Arc::new).into())),
+            first_copies: Vec::new(),
             holes: vec![Vec::from_iter(weak_defence(number))],
             extent: match is_fragment {
                 true => Extent::Fragment,

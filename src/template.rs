@@ -12,12 +12,21 @@ pub struct Query {
     pub template: Arc<Template>,
     /// The steps of each hole, in the order in which the code applies them.
     pub holes: Vec<Vec<Step>>,
+    /// For each hole, the first that is sure to have the same text. Empty if none is known to.
+    pub first_copies: Vec<usize>,
     pub extent: Extent,
     /// The dialects that may run the text. Empty when there is no evidence.
     pub dialects: Vec<Dialect>,
     pub placeholder: Option<Placeholder>,
     /// The library that takes the text, by the name in its data file.
     pub library: Option<String>,
+}
+
+impl Query {
+    /// Whether two holes always have the same text.
+    pub fn are_copies(&self, a: usize, b: usize) -> bool {
+        self.first_copies.get(a).unwrap_or(&a) == self.first_copies.get(b).unwrap_or(&b)
+    }
 }
 
 /// How much of a statement a call takes.

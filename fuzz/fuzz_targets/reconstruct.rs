@@ -26,6 +26,7 @@ libfuzzer_sys::fuzz_target!(|input: (u8, &str)| {
     let mut fields = text.split('\u{1}');
     let query = Query {
         template: template(fields.next().unwrap_or_default()),
+        first_copies: Vec::new(),
         holes: vec![fields.filter_map(step).collect()],
         extent: [Extent::Statement, Extent::Fragment][usize::from(choice >> 7)],
         dialects: vec![dialect],

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use anyhow::{Context, anyhow, ensure};
 
 use super::nodes::{self, Navigate};
-use super::{Fix, edit};
+use super::{Edit, Fix, edit};
 use crate::analysis::{self, Progress};
 use crate::files;
 use crate::language::Language;
@@ -51,23 +51,29 @@ pub(crate) fn changes(scan: &Scan) -> anyhow::Result<Vec<Change<'_>>> {
 impl<'a> Change<'a> {
     fn of(path: PathBuf, fixes: &[(&'a Entry, &Fix)]) -> Self {
         let splice = &fixes[0].0.finding.splice;
-        let extent = |fix: &Fix| {
-            let ranges = || fix.edits.iter().map(|edit| &edit.range);
-            ranges().map(|range| range.start).min()..ranges().map(|range| range.end).max()
-        };
-        let mut taken: Vec<&Fix> = Vec::new();
+        let mut edits: Vec<&Edit> = Vec::new();
         let mut findings = 0;
         for (_, fix) in fixes {
-            // Of two fixes that interleave, the second is left for another run.
-            let touches = |other: &&Fix| {
-                extent(other).start <= extent(fix).end && extent(fix).start <= extent(other).end
+            // Findings of one query have the same edits, and several queries can add one import.
+            let find =
+                |edit: &Edit| edits.partition_point(|known| known.range.end < edit.range.start);
+            let clashes = |edit: &Edit| {
+                edits
+                    .get(find(edit))
+                    .is_some_and(|known| *known != edit && known.range.start <= edit.range.end)
             };
-            let touching = taken.iter().rev().take(16).copied().find(touches);
-            findings += usize::from(touching.is_none_or(|other| other == *fix));
-            taken.extend(touching.is_none().then_some(fix));
+            if fix.edits.iter().any(clashes) {
+                continue;
+            }
+            findings += 1;
+            for edit in &fix.edits {
+                let at = edits.partition_point(|known| known.range.end < edit.range.start);
+                if edits.get(at) != Some(&edit) {
+                    edits.insert(at, edit);
+                }
+            }
         }
-        let mut edits: Vec<_> = taken.iter().flat_map(|fix| fix.edits.clone()).collect();
-        edits.sort_by_key(|edit| edit.range.start);
+        let edits = Vec::from_iter(edits.into_iter().cloned());
         let text = &splice.file.text;
         Self {
             shown_path: fixes[0].0.shown_path(splice),

@@ -197,6 +197,7 @@ fn contexts(sql: &str, dialect: Dialect, extent: Extent) -> Option<Vec<Context>>
     });
     let query = Query {
         template: Arc::new(Template::Sequence(parts.map(Arc::new).collect())),
+        first_copies: Vec::new(),
         holes: vec![Vec::new(); count],
         extent,
         dialects: vec![dialect],

@@ -120,6 +120,7 @@ impl<'p> Attempt<'p> {
             .or_else(|| evaluator.sole_driver(item.file));
         let query = Query {
             template,
+            first_copies: evaluator.first_copies(&conversion),
             holes: conversion.steps,
             extent,
             dialects: evaluator.dialects(item.file, library.map(|(library, _)| library)),
@@ -351,6 +352,25 @@ impl<'p> Evaluator<'p> {
         dialects.sort_unstable();
         dialects.dedup();
         dialects
+    }
+
+    /// Finds the holes that show one variable, so that a witness has its input in each of them.
+    fn first_copies(&self, conversion: &Conversion<'p>) -> Vec<usize> {
+        let mut firsts = FxHashMap::default();
+        let holes = conversion.holes.iter().zip(&conversion.steps).enumerate();
+        holes
+            .map(|(index, (hole, steps))| {
+                let frame = hole.site.expression.frame;
+                let code = hole
+                    .site
+                    .value
+                    .text(&self.project.source(self.item(frame).file).text);
+                let provenance = Rc::as_ptr(&hole.values[0].provenance);
+                *firsts
+                    .entry((frame, code, provenance, steps))
+                    .or_insert(index)
+            })
+            .collect()
     }
 
     /// The one driver that a file imports, or else that the project does.

@@ -2,7 +2,7 @@
 
 use super::encoding::{encode, substitute};
 use super::probe::probes;
-use super::scene::Scene;
+use super::scene::{Aim, Scene};
 use super::steps::{apply, disguise};
 use super::surroundings::Style;
 use super::{Context, Exposure};
@@ -27,18 +27,26 @@ pub struct Twins {
 
 /// Inputs that change the structure of the query and leave it valid, the plainest first.
 pub fn candidates(query: &Query, hole: usize, exposure: &Exposure) -> Vec<Candidate> {
-    let Some(scene) = Scene::find(query, hole, exposure) else {
+    let Some(scene) = Scene::find(query, hole, exposure, Aim::Exposed) else {
         return Vec::new();
     };
+    let found = attacks(&scene);
+    if !found.is_empty() || !scene.is_repeated() {
+        return found;
+    }
+    Scene::find(query, hole, exposure, Aim::First).map_or(found, |scene| attacks(&scene))
+}
+
+fn attacks(scene: &Scene<'_>) -> Vec<Candidate> {
     let honest = tokens(&scene.text, scene.dialect);
     let attacks = |style| {
         // One family's probes are the same attack, ever more terse.
         let first = |probes: Vec<String>| {
             probes
                 .iter()
-                .find_map(|probe| deliver(&scene, probe, &honest))
+                .find_map(|probe| deliver(scene, probe, &honest))
         };
-        Vec::from_iter(probes(&scene, style).into_iter().filter_map(first))
+        Vec::from_iter(probes(scene, style).into_iter().filter_map(first))
     };
     let plain = attacks(Style::Plain);
     if plain.is_empty() {
@@ -55,7 +63,7 @@ pub fn twins(
     exposure: &Exposure,
     candidate: &Candidate,
 ) -> Option<Twins> {
-    let scene = Scene::find(query, hole, exposure)?;
+    let scene = Scene::find(query, hole, exposure, Aim::Exposed)?;
     let input = candidate.input.as_str();
     let escaped = match scene.mode {
         Mode::Quoted(quote) => {
@@ -85,7 +93,13 @@ fn deliver(scene: &Scene<'_>, probe: &str, honest: &[Token<'_>]) -> Option<Candi
     let kinds = |tokens: &[Token<'_>]| Vec::from_iter(tokens.iter().map(|token| token.kind));
     let breaks_out =
         kinds(&intended) != kinds(honest) || scene.in_body || scene.context == Context::NestedSql;
-    if !breaks_out || !is_well_formed(scene, &intended_text, &intended, honest) {
+    let hides_rest = Lexer::resume(probe, scene.dialect, scene.mode)
+        .last()
+        .is_some_and(|token| token.kind == Kind::Comment);
+    if !breaks_out
+        || (scene.is_mixed && !hides_rest)
+        || !is_well_formed(scene, &intended_text, &intended, honest)
+    {
         return None;
     }
     variants(scene, probe).find_map(|variant| {

@@ -140,12 +140,11 @@ impl Writer<'_> {
             (Context::Clause, Clause::From) => vec![format!("{honest} WHERE {number}<0")],
             (_, Clause::Select) => {
                 let is_whole_item = is_whole_token && before.is_empty();
-                let echo = format!("{honest}{after}, {secret}, {before}{honest}");
-                is_whole_item
-                    .then_some(secret)
-                    .into_iter()
-                    .chain([echo])
-                    .collect()
+                let added = format!("{honest}{after}, {secret}");
+                let mut probes = Vec::from_iter(is_whole_item.then_some(secret));
+                probes.push(format!("{added}, {before}{honest}"));
+                probes.extend(self.replaying(&added, item.end));
+                probes
             }
             (Context::Condition, _) => vec![format!("{honest} OR 1=1"), secret],
             (_, Clause::Expression) if self.around.has_alias(&item) => {
@@ -315,7 +314,15 @@ impl Writer<'_> {
             let (before, after) = self.around.sides(&head);
             let filter = match is_grouped {
                 true => String::new(),
-                false => format!(" WHERE {}>0", self.number()),
+                false => format!(
+                    " WHERE {}{}",
+                    self.number(),
+                    if self.style == Style::Plain {
+                        ">0"
+                    } else {
+                        "=2"
+                    }
+                ),
             };
             probes.push(format!(
                 "{honest}{after}{filter} UNION ALL {before}{honest}"

@@ -11,6 +11,14 @@ use super::{Context, Exposure, Reading};
 use crate::sql::{Dialect, Mode};
 use crate::template::{Extent, Query, Step};
 
+/// Which place to attack, of a value that stands in several.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Aim {
+    Exposed,
+    /// From here a comment can hide all the others.
+    First,
+}
+
 pub struct Scene<'a> {
     pub query: &'a Query,
     pub steps: &'a [Step],
@@ -32,17 +40,19 @@ pub struct Scene<'a> {
     /// How many bytes the steps put before and after the value.
     pub wrapping: (usize, usize),
     pub in_body: bool,
+    /// Whether the value also stands in a place of another kind, which no probe for this one suits.
+    pub is_mixed: bool,
 }
 
 impl<'a> Scene<'a> {
     /// Finds a way to the hole's exposed context, and prefers one that is a well-formed query.
-    pub fn find(query: &'a Query, hole: usize, exposure: &Exposure) -> Option<Self> {
+    pub fn find(query: &'a Query, hole: usize, exposure: &Exposure, aim: Aim) -> Option<Self> {
         const MAX_PLACES: usize = 8;
         let parts = Parts::of(&query.template);
         let mut fallback = None;
         for preference in [Preference::Shortest, Preference::Longest] {
             for way in parts.ways_through(hole, preference).take(MAX_PLACES) {
-                let Some(scene) = Self::set(query, hole, exposure, &way) else {
+                let Some(scene) = Self::set(query, hole, exposure, aim, &way) else {
                     continue;
                 };
                 if query.extent == Extent::Fragment
@@ -90,19 +100,43 @@ impl<'a> Scene<'a> {
         self.places.len() > 1
     }
 
-    fn set(query: &'a Query, hole: usize, exposure: &Exposure, way: &Way<'_>) -> Option<Self> {
+    fn set(
+        query: &'a Query,
+        hole: usize,
+        exposure: &Exposure,
+        aim: Aim,
+        way: &Way<'_>,
+    ) -> Option<Self> {
         const MAX_REPEATS: usize = 64;
         let dialect = exposure.dialect;
         let stands = stands(way, query.extent, dialect);
         let is_target =
             |stand: &&Stand<'_>| stand.hole == hole && stand.context == exposure.context;
         let target = stands.iter().find(is_target).filter(|_| !way.is_cut)?;
+        let mut copies = stands
+            .iter()
+            .filter(|stand| query.are_copies(stand.hole, hole));
+        // `{table}.id` looks like a column, until `FROM {table}` shows what it is.
+        let typical = copies
+            .clone()
+            .find(|stand| stand.role == Context::Table)
+            .unwrap_or(target);
+        let kind = |stand: &Stand<'_>| {
+            Some(stand.role)
+                .filter(|role| matches!(role, Context::Table | Context::Limit | Context::Utility))
+        };
+        let is_mixed = copies.clone().any(|stand| kind(stand) != kind(target));
+        let target = if aim == Aim::First {
+            copies.next()?
+        } else {
+            target
+        };
         let marked = way.marked(HOLE);
         let column = known_column(&marked, dialect);
         let fill = |stand: &Stand<'_>| {
             let steps = query.holes[stand.hole].as_slice();
             let mut usual = stand.usual_value(column);
-            if stand.hole != hole && stand.is_suffix() {
+            if !query.are_copies(stand.hole, hole) && stand.is_suffix() {
                 usual.clear();
             } else if usual.is_empty()
                 && stand.position.clause == Clause::Condition
@@ -115,7 +149,7 @@ impl<'a> Scene<'a> {
             let output = apply(steps, &disguise(steps, &honest), dialect)?;
             Some((honest, output))
         };
-        let (honest, output) = fill(target)?;
+        let (honest, output) = fill(typical)?;
 
         let mut text = String::new();
         let (mut places, mut value) = (Vec::new(), 0..0);
@@ -127,7 +161,7 @@ impl<'a> Scene<'a> {
                 continue;
             }
             let stand = remaining.next()?;
-            if stand.hole == hole {
+            if query.are_copies(stand.hole, hole) {
                 places.push(text.len()..text.len() + output.len());
                 if std::ptr::eq(stand, target) {
                     value = text.len()..text.len() + output.len();
@@ -156,12 +190,13 @@ impl<'a> Scene<'a> {
             honest,
             value,
             places,
-            context: exposure.context,
+            context: target.context,
             role: target.role,
             clause: position.clause,
             mode: position.mode,
             wrapping,
             in_body: position.in_body,
+            is_mixed,
         })
     }
 }

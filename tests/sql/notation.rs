@@ -34,6 +34,7 @@ pub fn repeat(item: Arc<Template>, separator: &str) -> Arc<Template> {
 pub fn query(template: Arc<Template>, steps: &[Step], dialects: &[Dialect]) -> Query {
     Query {
         template,
+        first_copies: Vec::new(),
         holes: vec![steps.to_vec(), Vec::new()],
         extent: Extent::Statement,
         dialects: dialects.to_vec(),

@@ -16,6 +16,8 @@ pub struct Call<'t> {
     pub passing: Passing<'t>,
     pub placeholder: Placeholder,
     pub driver: Driver,
+    /// Whether the text must be put in SQLAlchemy's `text(…)`.
+    pub needs_text: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -78,12 +80,25 @@ impl<'t> Call<'t> {
         let mut extent = Extent::Statement;
         // Whether the library formats the text even when it is given no values.
         let mut always_formats = false;
+        let mut needs_text = false;
         match (library.as_str(), name) {
             (_, "text") => return Self::around_text(call, request),
-            ("pandas", _) => {
+            (_, "read_sql" | "read_sql_query") => {
                 (positional.len() <= 2).then_some(())?;
                 passing = by_keyword(keyword(&["params"]));
-                library = sole_driver(code)?.to_owned();
+                let connection = positional.get(1).copied().or_else(|| keyword(&["con"]))?;
+                let is_engine = connection.text(code).ends_with("engine");
+                library = if is_engine {
+                    "sqlalchemy"
+                } else {
+                    sole_driver(code)?
+                }
+                .to_owned();
+                // Only `text(…)` has the same placeholders on every database.
+                needs_text = is_engine && callee_name(text, code) != Some("text");
+                if needs_text {
+                    library = "text".to_owned();
+                }
             }
             ("django", "raw" | "RawSQL") => {
                 always_formats = true;
@@ -167,6 +182,7 @@ impl<'t> Call<'t> {
             text,
             passing,
             placeholder,
+            needs_text,
             driver: Driver {
                 dialect,
                 is_strict,
@@ -184,7 +200,11 @@ impl<'t> Call<'t> {
             .of_kind("argument_list")
             .filter(|list| list.parts().first() == Some(&text))?
             .parent()?;
-        matches!(callee_name(outer, request.code)?, "execute").then_some(())?;
+        matches!(
+            callee_name(outer, request.code)?,
+            "execute" | "read_sql" | "read_sql_query"
+        )
+        .then_some(())?;
         Self::at(outer, request)
     }
 }

@@ -10,7 +10,7 @@ use tree_sitter::Node;
 
 use super::binding::{Binding, Bound, Segment, Slot, bind};
 use super::nodes::{Navigate, append_item, indentation, loses_comment};
-use super::text::{Quoting, Syntax, Text};
+use super::text::{Content, Quoting, Syntax, Text};
 use super::{Edit, Request, Rewrite};
 use crate::sql::Placeholder;
 use call::{Call, Passing};
@@ -77,6 +77,16 @@ pub(super) fn rewrite<'t>(root: Node<'t>, request: &Request<'t>) -> Option<Rewri
     edits.extend(strings.text.edits(&binding, &marks)?);
     edits.extend(strings.tidy(&binding, code)?);
     edits.extend(writer.placeholder_lists(&marks));
+    if call.needs_text {
+        // `text` reads a colon anywhere, even between quotes.
+        let has_colon = strings
+            .text
+            .pieces
+            .iter()
+            .any(|piece| piece.content == Content::Character(':'));
+        (!has_colon && binding.marks.is_empty() && binding.unknowns.is_empty()).then_some(())?;
+        edits.splice(0..0, in_text(root, call.text, code)?);
+    }
     (!loses_comment(scope.node, &edits)).then(|| Rewrite {
         edits,
         bound: binding
@@ -85,6 +95,37 @@ pub(super) fn rewrite<'t>(root: Node<'t>, request: &Request<'t>) -> Option<Rewri
             .collect(),
         call: call.node.byte_range(),
     })
+}
+
+/// Puts an expression in SQLAlchemy's `text(…)`, and imports that if the file has not.
+fn in_text(root: Node<'_>, expression: Node<'_>, code: &str) -> Option<Vec<Edit>> {
+    let statements = root.parts();
+    let imports = || {
+        statements
+            .iter()
+            .filter(|statement| statement.kind().contains("import"))
+    };
+    let names = Vec::from_iter(Scope { node: root, code }.mentions("text"));
+    let is_imported = imports().any(|import| {
+        import.text(code).starts_with("from sqlalchemy")
+            && names.iter().any(|name| import.holds(*name))
+    });
+    let is_called_only = |name: &Node<'_>| {
+        imports().any(|import| import.holds(*name))
+            || name.parent().is_some_and(|parent| parent.kind() == "call")
+    };
+    let mut edits = vec![
+        Edit::insert(expression.start_byte(), "text("),
+        Edit::insert(expression.end_byte(), ")"),
+    ];
+    if names.is_empty() {
+        let last = imports()
+            .take_while(|import| import.end_byte() < expression.start_byte())
+            .last()?;
+        let line_end = last.end_byte() + code[last.end_byte()..].find('\n')?;
+        edits.push(Edit::insert(line_end, "\nfrom sqlalchemy import text"));
+    }
+    (names.is_empty() || (is_imported && names.iter().all(is_called_only))).then_some(edits)
 }
 
 /// A statement that adds to the text, with the pieces that it adds.
@@ -305,7 +346,7 @@ impl<'t> Writer<'_, 't> {
             .find(|name| self.scope.mentions(name).is_empty())?;
         // With an empty list, a driver may leave `%%` as it is.
         let has_percent = self.text.pieces.iter().enumerate().any(|(index, piece)| {
-            piece.content == super::text::Content::Character('%') && !binding.removes(index)
+            piece.content == Content::Character('%') && !binding.removes(index)
         });
         let is_positional =
             style == Placeholder::Question || (style == Placeholder::Percent && !has_percent);

@@ -86,7 +86,7 @@ impl<'t> Strings<'t> {
             let is_tuple = right.kind() == "tuple";
             let arguments = match right.kind() {
                 "tuple" | "dictionary" => right.parts(),
-                _ => vec![right],
+                _ => vec![unwrapped(right)],
             };
             let operation = node.field("left")?.end_byte()..node.end_byte();
             self.read_format(

@@ -102,6 +102,8 @@ pub fn statements(dialect: Dialect) -> Vec<Statement> {
         (ALL, "min", "SELECT {}(id) FROM users"),
         (&[Sqlite, Postgresql], "TEXT", "SELECT CAST(id AS {}) FROM users"),
         (&[Mysql], "users", "SHOW COLUMNS FROM {}"),
+        (ALL, "users", "SELECT {}.name FROM {}"),
+        (ALL, "id", "SELECT \"{}\" FROM users ORDER BY \"{}\""),
         (ALL, "SELECT 1", "{}"),
         (ALL, "SELECT 1", "SELECT * FROM ({}) AS q"),
     ];

@@ -99,7 +99,7 @@ class Postgresql(Database):
         return self.query(
             "SELECT obj_description('users'::regclass), (SELECT count(*) FROM pg_roles),"
             " (SELECT count(rolvaliduntil) FROM pg_roles),"
-            " (SELECT max(attname) FROM pg_attribute WHERE attrelid = to_regclass('x'))"
+            " (SELECT count(*) FROM pg_attribute WHERE attname = 'probe')"
         )
 
     def is_syntax_error(self, error):
