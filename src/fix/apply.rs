@@ -114,7 +114,7 @@ impl<'a> Change<'a> {
         let encode = |text| {
             self.file
                 .encode(text)
-                .context("it cannot be written back exactly")
+                .context("it is not UTF-8, or has mixed line ends")
         };
         let (old, new) = (encode(&self.file.text)?, encode(&self.new_text)?);
         let language = Language::of(&self.path).context("it is not source code")?;

@@ -75,7 +75,8 @@ fn fixes(findings: &[&Finding]) -> Option<Vec<(usize, Arc<Fix>)>> {
             by_sink.entry(&sink.location.range).or_default().push(index);
         }
     }
-    (!by_sink.is_empty() && file.encode("").is_some()).then_some(())?;
+    let is_notebook = file.position(0).cell.is_some();
+    (!by_sink.is_empty() && !is_notebook).then_some(())?;
 
     let language = Language::of(&file.path)?;
     let tree = nodes::parse(language, &file.text);

@@ -20,7 +20,7 @@ pub fn parse(language: Language, code: &str) -> Tree {
 }
 
 pub trait Navigate<'t>: Sized {
-    fn text<'c>(self, code: &'c str) -> &'c str;
+    fn text(self, code: &str) -> &str;
     fn field(self, name: &str) -> Option<Node<'t>>;
     fn of_kind(self, kind: &str) -> Option<Node<'t>>;
     /// The named children, without comments.
@@ -33,7 +33,7 @@ pub trait Navigate<'t>: Sized {
 }
 
 impl<'t> Navigate<'t> for Node<'t> {
-    fn text<'c>(self, code: &'c str) -> &'c str {
+    fn text(self, code: &str) -> &str {
         &code[self.byte_range()]
     }
 

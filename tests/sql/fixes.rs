@@ -94,7 +94,11 @@ fn a_file_that_cannot_be_written_back_exactly_is_left_alone() {
     let latin_1 = [b"# \xe9\n", CODE.as_bytes()].concat();
     for code in [latin_1, format!("# a\r\n{CODE}").into_bytes()] {
         let project = Project::of("app.py", &code);
-        assert_eq!(project.scan(&["--fix"]).status.code(), Some(1));
+        let output = project.scan(&["--fix"]);
+        assert_eq!(output.status.code(), Some(2));
+        assert!(
+            String::from_utf8_lossy(&output.stderr).contains("app.py: not fixed: it is not UTF-8")
+        );
         assert_eq!(fs::read(&project.file).unwrap(), code);
     }
 }

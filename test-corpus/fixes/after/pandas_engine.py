@@ -4,7 +4,7 @@ from sqlalchemy import text
 
 
 def by_name(name: str):
-    return pd.read_sql_query(text("SELECT id FROM users WHERE name = :name"), db.engine, params={"name": str((name))})
+    return pd.read_sql_query("SELECT id FROM users WHERE name = '%s'" % (name), db.engine)
 
 
 def by_role(role: str):
