@@ -11,7 +11,9 @@ use crate::template::{Extent, Query, Template};
 
 /// Stands for a value. The lexer reads it as a letter.
 const VALUE: char = '\u{e000}';
-const MAX_PIECES: usize = 1 << 15;
+const MAX_PIECES: usize = 1 << 14;
+pub const MAX_VALUES: usize = 64;
+const MAX_LITERALS: usize = 256;
 
 /// What matters about the driver and the call.
 #[derive(Clone, Copy)]
@@ -73,7 +75,10 @@ pub enum Segment {
 }
 
 pub fn bind(text: &Text, driver: Driver, request: &Request<'_>) -> Option<Binding> {
-    (text.pieces.len() <= MAX_PIECES).then_some(())?;
+    (text.pieces.len() <= MAX_PIECES
+        && text.values.len() <= MAX_VALUES
+        && text.literals.len() <= MAX_LITERALS)
+        .then_some(())?;
     let (mut sql, mut offsets) = (String::new(), Vec::new());
     for piece in &text.pieces {
         offsets.push(sql.len());
@@ -276,7 +281,7 @@ impl Reader<'_> {
             (is_in_list && fits).then_some(Bound::List { value, piece })?
         } else if is_alone && self.contexts[value] == Context::Limit {
             let is_whole = after.is_none_or(|after| after.kind != Kind::Operator);
-            is_whole.then_some(Bound::Count(value))?
+            (is_whole && !self.text.values[value].may_be_sql).then_some(Bound::Count(value))?
         } else if is_alone {
             self.takes_bare_value(index, value)
                 .then_some(Bound::Bare(value))?
@@ -355,6 +360,7 @@ impl Reader<'_> {
         is_whole
             && is_placed
             && !is_row
+            && !self.text.values[value].may_be_sql
             && !self.driver.is_strict
             && !SQL_WORDS.iter().any(|word| name.contains(word))
     }

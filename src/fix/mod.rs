@@ -26,6 +26,8 @@ use crate::language::Language;
 use crate::scan::Entry;
 use crate::source::SourceFile;
 
+const MAX_BYTES_READ: usize = 1 << 20;
+
 /// Edits to the file of a finding's splice. Findings in one query share a fix.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Fix {
@@ -40,6 +42,8 @@ struct Request<'a> {
     code: &'a str,
     sink: &'a Sink,
     findings: Vec<&'a Finding>,
+    /// The most bytes that the function around the call may have.
+    largest_scope: usize,
 }
 
 /// What a language module makes of a request.
@@ -81,8 +85,11 @@ fn fixes(findings: &[&Finding]) -> Option<Vec<(usize, Arc<Fix>)>> {
     let language = Language::of(&file.path)?;
     let tree = nodes::parse(language, &file.text);
     let mut fixes = Vec::new();
+    // Each call's function is read several times, which a generated file could make slow.
+    let largest_scope = MAX_BYTES_READ / by_sink.len();
     for indices in by_sink.into_values() {
         let request = Request {
+            largest_scope,
             code: &file.text,
             sink: findings[indices[0]].sink.as_ref()?,
             findings: indices.iter().map(|index| findings[*index]).collect(),

@@ -37,6 +37,8 @@ pub struct Value {
     pub is_plain: bool,
     /// Whether it is known to be a string already.
     pub is_text: bool,
+    /// Whether the code can give it a text of its own, such as `ALL` or `now()`.
+    pub may_be_sql: bool,
     /// The collection, if the expression joins one's items with commas.
     pub list: Option<List>,
 }

@@ -138,6 +138,21 @@ impl<'t> Scope<'t> {
         looks_prepared(expression) || self.assigned(expression).into_iter().any(looks_prepared)
     }
 
+    /// Whether the value can be a string that the function writes, and that is not a number.
+    pub fn may_spell_out(self, expression: Node<'t>) -> bool {
+        let is_spelled = |node: Node<'_>| {
+            let is_first_argument = |list: Node<'_>| {
+                list.kind() == "argument_list" && list.named_child(0) == Some(node)
+            };
+            let is_key = node
+                .parent()
+                .is_some_and(|parent| parent.kind() == "subscript" || is_first_argument(parent));
+            node.kind() == "string" && !is_key && node.text(self.code).contains(char::is_alphabetic)
+        };
+        let mut sources = std::iter::once(expression).chain(self.assigned(expression));
+        sources.any(|source| source.inward().any(is_spelled))
+    }
+
     /// Whether a variable is sure to hold a string.
     pub fn is_text(self, expression: Node<'t>) -> bool {
         let is_request_field = |node: Node<'_>| {
@@ -256,10 +271,11 @@ impl<'t> Scope<'t> {
     /// What is assigned to a variable anywhere in the function.
     fn assigned(self, variable: Node<'t>) -> Vec<Node<'t>> {
         let mentions = self.mentions(variable.text(self.code)).into_iter();
-        mentions
-            .filter(|mention| is_target(*mention))
-            .filter_map(|target| target.parent()?.field("right"))
-            .collect()
+        let given = |mention: Node<'t>| match mention.parent()? {
+            parent if is_parameter(mention) => parent.field("value"),
+            parent => parent.field("right").filter(|_| is_target(mention)),
+        };
+        mentions.filter_map(given).collect()
     }
 
     pub fn mentions(self, name: &str) -> Vec<Node<'t>> {

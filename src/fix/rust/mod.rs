@@ -25,7 +25,8 @@ pub(super) fn rewrite<'t>(root: Node<'t>, request: &Request<'t>) -> Option<Rewri
     let call = sink
         .outward()
         .find(|node| node.kind() == "call_expression")?;
-    let scope = Scope::around(call, code)?;
+    let scope = Scope::around(call, code)
+        .filter(|scope| scope.node.byte_range().len() <= request.largest_scope)?;
     let argument = *arguments(call)?.first()?;
     let source = unwrapped(argument, code);
     let declaration = match source.kind() {

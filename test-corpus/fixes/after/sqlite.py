@@ -111,15 +111,28 @@ def appended(name):
 
 def optional_parts(name, role=None):
     query = "SELECT id FROM users WHERE 1 = 1"
-    params = []
+    query_params = []
     if name:
         query += " AND name = ?"
-        params.append(str(name))
+        query_params.append(str(name))
     if role:
         query += " AND role = ?"
-        params.append(role)
+        query_params.append(role)
     query += " ORDER BY id"
-    return db.execute(query, params).fetchall()
+    return db.execute(query, query_params).fetchall()
+
+
+def side_by_side(name, role=None):
+    count = "SELECT count(*) FROM users WHERE 1 = 1"
+    count_params = []
+    query = "SELECT id FROM users WHERE 1 = 1"
+    query_params = []
+    if name:
+        count += " AND role = ?"
+        count_params.append(str(role))
+        query += " AND name = ?"
+        query_params.append(str(name))
+    return db.execute(count, count_params).fetchall() + db.execute(query, query_params).fetchall()
 
 
 def list_in_a_variable(name):

@@ -120,6 +120,15 @@ def optional_parts(name, role=None):
     return db.execute(query).fetchall()
 
 
+def side_by_side(name, role=None):
+    count = "SELECT count(*) FROM users WHERE 1 = 1"
+    query = "SELECT id FROM users WHERE 1 = 1"
+    if name:
+        count += f" AND role = '{role}'"
+        query += f" AND name = '{name}'"
+    return db.execute(count).fetchall() + db.execute(query).fetchall()
+
+
 def list_in_a_variable(name):
     names = [name, "alice"]
     quoted = ", ".join(f"'{each}'" for each in names)

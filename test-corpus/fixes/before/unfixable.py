@@ -86,3 +86,9 @@ def comment_in_the_way(name):
         + name
         + "'"
     )
+
+
+def words_of_sql(most="ALL", when=None):
+    db.execute(f"SELECT id FROM users LIMIT {most}")
+    when = when or "CURRENT_DATE"
+    db.execute(f"UPDATE users SET seen = {when}")

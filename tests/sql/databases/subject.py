@@ -99,7 +99,8 @@ class Postgresql(Database):
         return self.query(
             "SELECT obj_description('users'::regclass), (SELECT count(*) FROM pg_roles),"
             " (SELECT count(rolvaliduntil) FROM pg_roles),"
-            " (SELECT count(*) FROM pg_attribute WHERE attname = 'probe')"
+            " array(SELECT attname FROM pg_attribute WHERE attrelid > 'logs_x'::regclass::oid"
+            " AND attnum > 0 ORDER BY 1)"
         )
 
     def is_syntax_error(self, error):

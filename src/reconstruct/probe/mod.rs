@@ -4,6 +4,8 @@
 //! it, and start the condition again. That closes any brackets, fits the column's type, and leaves
 //! the rest of the statement and its placeholders as they were. Others *cut* the rest off.
 
+mod ending;
+
 use super::Context;
 use super::position::Clause;
 use super::scene::Scene;
@@ -450,61 +452,6 @@ impl Writer<'_> {
         }
         let option = self.around.utility_option(self.version());
         Vec::from_iter(option.and_then(|option| self.hiding(&(start + &option))))
-    }
-
-    /// The honest value, and the code's text after it.
-    fn up_to(&self, end: usize) -> String {
-        let (_, after) = self.around.sides(&(self.scene.core().start..end));
-        format!("{}{after}", self.honest)
-    }
-
-    /// Ways to end a probe that has written the text up to `end`.
-    fn cuts(&self, probe: &str, end: usize) -> Vec<String> {
-        let brackets = self.around.closing_brackets(end);
-        let dropping = brackets.and_then(|brackets| self.hiding(&format!("{probe}{brackets}")));
-        dropping
-            .into_iter()
-            .chain(self.replaying(probe, end))
-            .collect()
-    }
-
-    /// Writes the rest of the line again, with its placeholders, and hides the original.
-    fn replaying(&self, probe: &str, end: usize) -> Option<String> {
-        let rest = self.around.rest_of_line(end)?;
-        (!self.around.is_fragment()).then(|| format!("{probe}{rest}{}", self.line_comment()))
-    }
-
-    /// Hides all the text after the value.
-    fn hiding(&self, probe: &str) -> Option<String> {
-        let hidden = self.scene.text[self.scene.core().end..].trim_end();
-        if hidden.is_empty() {
-            return Some(probe.to_owned());
-        }
-        // A library goes on after a fragment.
-        (!self.around.is_fragment()).then_some(())?;
-        let needs_block = hidden.contains('\n') || self.style == Style::Terse;
-        if needs_block && self.dialect == Dialect::Sqlite && !hidden.contains("*/") {
-            // SQLite lets a comment run to the end of the text.
-            return Some(format!("{probe} /*{}", self.required_end()));
-        }
-        (!hidden.contains('\n')).then(|| format!("{probe}{}", self.line_comment()))
-    }
-
-    /// MySQL's `--` needs a space after it, which a reader would not see.
-    fn line_comment(&self) -> String {
-        let mark = if self.dialect == Dialect::Mysql {
-            " #"
-        } else {
-            " --"
-        };
-        format!("{mark}{}", self.required_end())
-    }
-
-    fn required_end(&self) -> String {
-        match self.scene.checks_end() {
-            true => format!(" {}", self.honest),
-            false => String::new(),
-        }
     }
 
     /// A tautology would make a `DELETE` or an `UPDATE` touch every row.
