@@ -337,6 +337,20 @@ impl<'p> Evaluator<'p> {
         match catalog.method(name, Some(owner)) {
             // `u32::try_from(text)`, `Uuid::new_v4()`
             _ if catalog.is_scalar(owner) => Value::Scalar,
+            // `other::Kind::Plain.as_str()`, `other.PREFIX.lower()`
+            _ if self.names_constant(owner)
+                && !catalog.is_sink_name(name)
+                && catalog.owners(owner).next().is_none() =>
+            {
+                let constant = Value::from(self.foreign_constant(at));
+                self.call_method(
+                    &name.into(),
+                    &Lazy::Ready(constant.clone()),
+                    &constant,
+                    arguments,
+                    at,
+                )
+            }
             // `str::trim`, `String::as_str`
             Some(meaning @ Meaning::Does(_))
                 if matches!(last_name(owner), "str" | "String" | "char") =>
@@ -362,6 +376,26 @@ impl<'p> Evaluator<'p> {
                 )
             }
         }
+    }
+
+    /// Whether a path outside the project is that of a constant or of an enum's variant.
+    pub fn names_constant(&self, path: &str) -> bool {
+        let mut names = path.rsplit('.');
+        let (last, owner) = (
+            names.next().unwrap_or_default(),
+            names.next().unwrap_or_default(),
+        );
+        last.starts_with(char::is_uppercase)
+            && (!last.contains(char::is_lowercase) || owner.starts_with(char::is_uppercase))
+    }
+
+    /// Whoever chose the project's dependencies chose this value, as they do a setting.
+    pub fn foreign_constant(&self, at: At) -> Opaque<'p> {
+        self.of_origin(
+            Origin::Configuration,
+            Some("a constant of another package"),
+            at,
+        )
     }
 
     fn call_method(
@@ -513,8 +547,9 @@ impl<'p> Evaluator<'p> {
         {
             // What is looked up in stored data is stored data, whatever it is looked up by.
             Some((_, Origin::Stored)) => self.of_origin(Origin::Stored, None, at),
-            Some((receiver, Origin::Remote | Origin::Configuration))
-                if let Value::Opaque(source) = self.force(receiver) =>
+            Some((receiver, origin @ (Origin::Remote | Origin::Configuration)))
+                if (origin == Origin::Remote || arguments.is_empty())
+                    && let Value::Opaque(source) = self.force(receiver) =>
             {
                 self.part_of(&source, at)
             }

@@ -12,6 +12,7 @@ pub fn checked<'p>(value: &Value<'p>, check: &Check) -> Value<'p> {
         Value::Text(text) if text.has_hole() => {
             Value::Text(text.rewritten(&mut |part| match part.part() {
                 Part::Hole(hole) => Some(Text::hole(hole.with_step(step()))),
+                _ if !part.has_loose_hole() => Some(part.clone()),
                 Part::Choice(_) | Part::Spliced(..) => None,
                 // Each hole of a longer text is some part of what passed. SQL around them is no name or value.
                 _ if part.has_sql() || *check == Check::Listed => Some(part.clone()),

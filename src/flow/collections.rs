@@ -295,26 +295,18 @@ impl<'p> Evaluator<'p> {
     /// `collection[key]`. The key only chooses, so it is no part of the result.
     pub fn entry(&mut self, collection: &Value<'p>, key: &Lazy<'p>, at: At) -> Value<'p> {
         let key = self.in_mode(super::evaluator::Mode::Shape, |this| this.force(key));
-        let collection = self.unwrapped(collection);
-        self.each(&collection, |this, collection| match (collection, &key) {
+        let is_sure = |field: &str| {
+            let changed = field.strip_prefix('[')?;
+            key.as_literal()
+                .map_or(Some(false), |wanted| (wanted == changed).then_some(true))
+        };
+        let (changed, collection) = self.peeled(collection, is_sure);
+        let collection = self.unwrapped(&collection);
+        let found = self.each(&collection, |this, collection| match (collection, &key) {
             (Value::None, _) => Value::Never,
             (Value::Collection(items), _) => {
                 let found = this.matching(items, &key);
                 this.force_all(&found)
-            }
-            (Value::Patched(changed), _) => {
-                let base = this.force(&changed.base);
-                match key
-                    .as_literal()
-                    .map(|name| changed.field.strip_prefix('[') == Some(name))
-                {
-                    Some(true) => this.force(&changed.value),
-                    Some(false) => this.entry(&base, &Lazy::Ready(key.clone()), at),
-                    None => Value::union([
-                        this.force(&changed.value),
-                        this.entry(&base, &Lazy::Ready(key.clone()), at),
-                    ]),
-                }
             }
             (Value::Opaque(opaque), _) => match (&opaque.shape, &key) {
                 (Shape::Collection(declared), &Value::Integer(position))
@@ -347,7 +339,8 @@ impl<'p> Evaluator<'p> {
             (Value::Class(class), _) if !this.is_enumeration(*class) => collection.clone(),
             (Value::Text(_), _) => this.transform(collection, &Transform::Part, at),
             _ => this.element(collection, at),
-        })
+        });
+        Value::union([self.force_all(&changed), found])
     }
 
     /// A value after one of its fields or entries has been assigned or checked.

@@ -25,7 +25,10 @@ pub const MAX_STEPS: u32 = 1_000_000;
 /// How long a chain of values, each made from the one before, may be.
 pub const MAX_CHAIN: u32 = 5000;
 /// How many calls, callers, fields and globals may lie between a root and a value.
-const MAX_HOPS: u32 = 24;
+pub const MAX_HOPS: u32 = 24;
+
+/// After this many steps, a root follows no more calls, callers or fields.
+const MAX_SEARCH_STEPS: u32 = 12_000;
 
 pub const ALL_NODES: Range<NodeId> = NodeId(0)..NodeId(u32::MAX);
 
@@ -89,12 +92,16 @@ pub struct Evaluator<'p> {
     values: FxHashMap<(FrameId, NodeId, Mode), Option<Value<'p>>>,
     /// The frames that a frame has entered, by what for.
     entered: FxHashMap<(FrameId, ItemId, NodeId, Mode), FrameId>,
+    /// The value of each lazy union, which is kept so that its address stays its own.
+    unions: FxHashMap<(usize, Mode), (Lazy<'p>, Value<'p>)>,
     steps: u32,
     depth: u32,
     /// Whether a search was left out for want of reach.
     pub out_of_reach: bool,
     /// Whether the limit on steps or on chains was passed.
     pub exhausted: bool,
+    /// How many objects are being turned into text, each inside the one before.
+    pub displaying: u32,
 }
 
 impl<'p> Evaluator<'p> {
@@ -106,10 +113,12 @@ impl<'p> Evaluator<'p> {
             frames: Vec::new(),
             values: FxHashMap::default(),
             entered: FxHashMap::default(),
+            unions: FxHashMap::default(),
             steps: 0,
             depth: 0,
             out_of_reach: false,
             exhausted: false,
+            displaying: 0,
         }
     }
 
@@ -189,7 +198,7 @@ impl<'p> Evaluator<'p> {
     }
 
     pub fn is_too_far(&self, frame: FrameId) -> bool {
-        self.frame(frame).hops >= MAX_HOPS
+        self.frame(frame).hops >= MAX_HOPS || self.steps > MAX_SEARCH_STEPS
     }
 
     pub fn steps(&self) -> u32 {
@@ -230,6 +239,17 @@ impl<'p> Evaluator<'p> {
         match lazy {
             Lazy::Node(frame, operand) => self.value(*frame, operand.node),
             Lazy::Ready(value) => value.clone(),
+            Lazy::Any(all) => {
+                let key = (Rc::as_ptr(all).addr(), self.mode);
+                if let Some((_, known)) = self.unions.get(&key) {
+                    return known.clone();
+                }
+                let value = self
+                    .nested(|this| this.force_all(all.iter()))
+                    .unwrap_or(Value::Never);
+                self.unions.insert(key, (lazy.clone(), value.clone()));
+                value
+            }
             Lazy::Passed(frame, index) => self.passed(*frame, *index),
         }
     }
@@ -478,6 +498,7 @@ impl<'p> Evaluator<'p> {
             label: None,
             at,
             inputs: inputs.into(),
+            is_indirect: true,
             cut_short: false,
         }))
     }
@@ -492,6 +513,7 @@ impl<'p> Evaluator<'p> {
             label,
             at,
             inputs: Rc::new([]),
+            is_indirect: false,
             cut_short: false,
         }))
     }
@@ -503,6 +525,7 @@ impl<'p> Evaluator<'p> {
             label: None,
             at,
             inputs: inputs.into(),
+            is_indirect: true,
             cut_short: true,
         }))
         .into()
@@ -516,8 +539,8 @@ impl<'p> Evaluator<'p> {
     ) -> Value<'p> {
         match value {
             Value::Never => Value::Never,
+            Value::Choice(all) if !self.spend(all.len()) => work(self, &all[0]),
             Value::Choice(all) => {
-                self.spend(all.len());
                 Value::union(all.iter().map(|one| work(self, one)).collect::<Vec<_>>())
             }
             one => work(self, one),
@@ -528,12 +551,9 @@ impl<'p> Evaluator<'p> {
     where
         'p: 'l,
     {
-        Value::union(
-            lazies
-                .into_iter()
-                .map(|lazy| self.force(lazy))
-                .collect::<Vec<_>>(),
-        )
+        let values: Vec<_> = lazies.into_iter().map(|lazy| self.force(lazy)).collect();
+        self.spend(values.len() / 4);
+        Value::union(values)
     }
 }
 

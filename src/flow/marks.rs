@@ -7,9 +7,13 @@ use rayon::prelude::*;
 use super::callers::{is_use, spellings, written_path};
 use super::sinks::is_sought_in;
 use crate::library::{self, Library, Sink, last_name};
-use crate::project::{FileId, ItemId, Project, Symbol, occurrences};
+use crate::project::{FileId, ItemId, Project, Symbol, line_before, occurrences};
 use crate::sieve::{Use, shape};
 use crate::syntax::form::Span;
+use crate::syntax::outline::ItemKind;
+
+/// A longer statement outside any function is generated or a table, and is not read for its shape.
+const MAX_SHAPED_STATEMENT: usize = 32 << 10;
 
 /// An item to look at, and why.
 pub struct Marked {
@@ -130,8 +134,16 @@ fn in_file(project: &Project<'_>, file: FileId, sought: &[Sought<'_>]) -> Vec<Ma
     for &sought in sought {
         match sought {
             Sought::Shape => {
-                for at in shape::find(text) {
+                for at in shape::find(text)
+                    .into_iter()
+                    .filter(|&at| !is_prose(text, at))
+                {
+                    let is_table = |&item: &ItemId| {
+                        project.item(item).kind == ItemKind::Statement
+                            && project.item_text(item).len() > MAX_SHAPED_STATEMENT
+                    };
                     code_at(at)
+                        .filter(|item| !is_table(item))
                         .into_iter()
                         .for_each(|item| mark(item, None, Some(at as u32)));
                 }
@@ -164,7 +176,8 @@ fn in_file(project: &Project<'_>, file: FileId, sought: &[Sought<'_>]) -> Vec<Ma
                         .filter(is_call)
                         .filter_map(|at| Some((at, code_at(at)?)))
                     {
-                        let path = written_path(text, at, spelled.len());
+                        let macro_mark = usize::from(text[at + spelled.len()..].starts_with('!'));
+                        let path = written_path(text, at, spelled.len() + macro_mark);
                         let head = path.segments.first().map_or("", |head| head.as_str());
                         let is_its = matches!(project.resolve_type(item, &path), Symbol::External(path) if library.owns(&path) || (library.packages.is_empty() && path.ends_with(name)));
                         // `db.text`, where `db` is an object of the library.
@@ -202,6 +215,25 @@ fn in_file(project: &Project<'_>, file: FileId, sought: &[Sought<'_>]) -> Vec<Ma
         }
     }
     marks.into_values().collect()
+}
+
+/// Whether a position is in a comment or a docstring, or is the name of something.
+fn is_prose(text: &str, at: usize) -> bool {
+    let line = line_before(text, at).trim_start();
+    let window = &text[text.floor_char_boundary(at.saturating_sub(8192))..at];
+    let before_quotes = window
+        .rfind("\"\"\"")
+        .map(|quotes| window[..quotes].trim_end_matches('r'));
+    let in_docstring = before_quotes.is_some_and(|before| {
+        before.ends_with([' ', '\t']) && before.trim_end_matches([' ', '\t']).ends_with(":\n")
+    });
+    line.starts_with("# ")
+        || line.starts_with("//")
+        || in_docstring
+        || text[..at].ends_with('.')
+        || text[at..]
+            .split_once(' ')
+            .is_some_and(|(_, rest)| rest.starts_with("= ") && !text[at..].starts_with('='))
 }
 
 /// Whether the code after a sink's name plainly hands it one literal, or nothing.

@@ -3,8 +3,10 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::evaluator::{At, Evaluator, FrameId, Hop, Mode, Through};
-use super::value::{Callable, Lazy, Object, Opaque, Patched, Provenance, Shape, Value};
+use super::value::{Callable, Lazy, Object, Opaque, Origin, Patched, Provenance, Shape, Value};
 use crate::graph::NodeId;
 use crate::project::{Base, FileId, ItemId, Member, Symbol, line_before, occurrences};
 use crate::syntax::form::{INHERITED, Name, Path, Role};
@@ -84,15 +86,18 @@ impl<'p> Evaluator<'p> {
             if is_running(item) {
                 return Value::Never;
             }
-            if self.is_too_far(at.frame) {
+            if self.frame(at.frame).hops > 2 * super::evaluator::MAX_HOPS {
                 return self.cut_short(at, Vec::new());
             }
-            let writers = if project.parent(item).is_none() {
+            let is_being_read = self
+                .hops(at.frame)
+                .any(|hop| hop.at.0.file == item.file && hop.through == through);
+            let writers = if project.parent(item).is_none() && !is_being_read {
                 self.writers(item.file, name)
             } else {
                 Arc::default()
             };
-            for &writer in writers.iter().filter(|&&writer| !is_running(writer)) {
+            for &writer in writers.iter() {
                 bindings.extend(
                     project
                         .unit(writer)
@@ -201,14 +206,41 @@ impl<'p> Evaluator<'p> {
 
     /// The value under any changed fields.
     pub fn unpatched(&mut self, value: &Value<'p>) -> Value<'p> {
-        self.each(value, |this, value| match value {
-            Value::Patched(patched) => {
-                let base = this.force(&patched.base);
-                this.nested(|this| this.unpatched(&base))
-                    .unwrap_or(Value::Never)
+        self.peeled(value, |_| None).1
+    }
+
+    /// The changed fields of a value that are wanted, and what lies under the changes on the paths
+    /// where none of them is sure to be the one. Paths share their older changes.
+    pub fn peeled(
+        &mut self,
+        value: &Value<'p>,
+        is_sure: impl Fn(&str) -> Option<bool>,
+    ) -> (Vec<Lazy<'p>>, Value<'p>) {
+        if !value
+            .alternatives()
+            .iter()
+            .any(|one| matches!(one, Value::Patched(_)))
+        {
+            return (Vec::new(), value.clone());
+        }
+        let (mut fields, mut bases) = (Vec::new(), Vec::new());
+        let (mut pending, mut seen) = (vec![value.clone()], FxHashMap::default());
+        while let Some(value) = pending.pop() {
+            for one in value.alternatives() {
+                let Value::Patched(patched) = one else {
+                    bases.push(one.clone());
+                    continue;
+                };
+                if seen.insert(Rc::as_ptr(patched), one.clone()).is_none() && self.spend(1) {
+                    let wanted = is_sure(&patched.field);
+                    fields.extend(wanted.map(|_| patched.value.clone()));
+                    if wanted != Some(true) {
+                        pending.push(self.force(&patched.base));
+                    }
+                }
             }
-            _ => value.clone(),
-        })
+        }
+        (fields, Value::union(bases))
     }
 
     pub fn class_of(&mut self, value: &Value<'p>) -> Option<ItemId> {
@@ -266,9 +298,12 @@ impl<'p> Evaluator<'p> {
     }
 
     pub fn member(&mut self, owner: &Value<'p>, name: &Name, at: At) -> Value<'p> {
-        self.each(owner, |this, owner| {
-            this.member_through(owner, owner, name, at)
-        })
+        let (changed, bases) = self.peeled(owner, |field| (field == name).then_some(true));
+        let is_changed = !bases.is_same(owner);
+        let below = self.each(&bases, |this, base| {
+            this.member_through(base, if is_changed { owner } else { base }, name, at)
+        });
+        Value::union([self.force_all(&changed), below])
     }
 
     /// A member of `owner`, which is `whole` or lies under its changed fields.
@@ -287,16 +322,6 @@ impl<'p> Evaluator<'p> {
                 None => self.unknown(at).into(),
             },
             Value::Class(class) => self.class_member(*class, name, at),
-            Value::Patched(patched) if patched.field == *name => self.force(&patched.value),
-            Value::Patched(patched) => {
-                let base = self.force(&patched.base);
-                let below = self.nested(|this| {
-                    this.each(&base, |this, base| {
-                        this.member_through(base, whole, name, at)
-                    })
-                });
-                below.unwrap_or_else(|| self.cut_short(at, Vec::new()))
-            }
             Value::Object(object) => match (
                 object.fields.iter().rfind(|(field, _)| field == name),
                 &object.base,
@@ -364,7 +389,25 @@ impl<'p> Evaluator<'p> {
                 }
             }
             _ if name == "__name__" || name == "__qualname__" => Value::fixed_text(),
-            _ => part.into(),
+            // An attribute of an object of unknown class is not itself what the caller passes.
+            _ => Opaque {
+                provenance: self.indirectly(&part, at),
+                ..part
+            }
+            .into(),
+        }
+    }
+
+    fn indirectly(&self, part: &Opaque<'p>, at: At) -> Rc<Provenance<'p>> {
+        let is_settled = matches!(
+            part.provenance.origin,
+            Origin::Remote | Origin::Stored | Origin::Configuration | Origin::CommandLine
+        );
+        if is_settled {
+            part.provenance.clone()
+        } else {
+            self.derived(at, vec![Lazy::Ready(part.clone().into())])
+                .provenance
         }
     }
 
@@ -519,6 +562,7 @@ fn moved<'p>(provenance: &Provenance<'p>, at: At) -> Rc<Provenance<'p>> {
         origin,
         label,
         cut_short,
+        is_indirect,
         ..
     } = provenance;
     Rc::new(Provenance {
@@ -526,6 +570,7 @@ fn moved<'p>(provenance: &Provenance<'p>, at: At) -> Rc<Provenance<'p>> {
         label,
         at,
         inputs: provenance.inputs.clone(),
+        is_indirect,
         cut_short,
     })
 }

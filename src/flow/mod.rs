@@ -29,6 +29,7 @@ mod strings;
 mod targets;
 mod text;
 mod types;
+mod union;
 mod value;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};

@@ -74,7 +74,7 @@ impl<'p> Evaluator<'p> {
         holds: bool,
     ) -> Value<'p> {
         let can_narrow = |one: &Value<'p>| match one {
-            Value::Text(text) => text.has_hole(),
+            Value::Text(text) => text.has_loose_hole(),
             Value::Opaque(_) | Value::Collection(_) | Value::Patched(_) | Value::Object(_) => true,
             _ => false,
         };
@@ -356,7 +356,7 @@ impl<'p> Evaluator<'p> {
             // A list that comes with the value vouches for nothing.
             let worst = self
                 .worst_origin_of(&Value::union(unknown))
-                .map_or(Origin::Unknown, |provenance| provenance.origin);
+                .map_or(Origin::Unknown, |found| found.origin);
             let is_callers = worst == Origin::Remote
                 || (worst >= Origin::Exported && !self.hops_through_field(&allowed));
             known.push(Some(checked(value, &Check::Listed)).filter(|_| !is_callers)?);
@@ -367,8 +367,8 @@ impl<'p> Evaluator<'p> {
     /// Whether a collection is kept in a field, and so was not given with the value that it checks.
     fn hops_through_field(&mut self, allowed: &Value<'p>) -> bool {
         let worst = self.worst_origin_of(allowed);
-        worst.is_some_and(|provenance| {
-            self.hops(provenance.at.frame)
+        worst.is_some_and(|found| {
+            self.hops(found.source.at.frame)
                 .any(|hop| matches!(hop.through, super::evaluator::Through::Field(..)))
         })
     }
@@ -606,6 +606,15 @@ impl<'p> Evaluator<'p> {
                     return (holds && *operation == Operation::MatchWhole)
                         .then(|| checked(value, &Check::Listed));
                 };
+                // Only text can be matched.
+                let value = &self.unpatched(value);
+                let value = &Value::union(
+                    value
+                        .alternatives()
+                        .iter()
+                        .filter(|one| !matches!(one, Value::Collection(_) | Value::Object(_)))
+                        .cloned(),
+                );
                 let case = if relation == Relation::Cased {
                     "(?i)"
                 } else {

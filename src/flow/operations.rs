@@ -367,7 +367,7 @@ impl<'p> Evaluator<'p> {
                         CollectionKind::Iterator,
                         parts
                             .into_iter()
-                            .map(|part| Item::many(Value::literal(part)))
+                            .map(|part| Item::one(Lazy::Ready(Value::literal(part))))
                             .collect(),
                     ));
                 }
@@ -662,7 +662,19 @@ impl<'p> Evaluator<'p> {
                     && !operands.is_method
                     && !super::strings::is_list(&subject) =>
             {
-                self.force_all(operands.positional())
+                {
+                    let all = self.force_all(operands.positional());
+                    // `min(text, 20)` raises, so with a number among them all are numbers.
+                    if all
+                        .alternatives()
+                        .iter()
+                        .any(|one| matches!(one, Value::Integer(_) | Value::Scalar))
+                    {
+                        Value::Scalar
+                    } else {
+                        all
+                    }
+                }
             }
             Operation::Element => Value::union([
                 self.element(&subject, at),

@@ -1,109 +1,111 @@
 //! Finds the least trusted source of a value, and the way from there to a splice.
 
+use std::collections::VecDeque;
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
 use super::Passage;
 use super::evaluator::{Evaluator, FrameId, Hop, Through};
-use super::value::{Lazy, Origin, Provenance, Value};
+use super::value::{Lazy, Origin, Provenance, Shape, Value};
 use crate::project::ItemId;
 
 /// How many values are looked at for the origin of one.
 const MAX_INPUTS: usize = 2000;
 
+#[derive(Clone)]
+pub struct Found<'p> {
+    pub source: Rc<Provenance<'p>>,
+    pub origin: Origin,
+    /// Whether a bound may have hidden a worse source.
+    pub cut_short: bool,
+}
+
 impl<'p> Evaluator<'p> {
-    pub fn worst_origin_of(&mut self, value: &Value<'p>) -> Option<Rc<Provenance<'p>>> {
-        let mut provenances = Vec::new();
-        self.gather(value, &mut provenances, &mut Vec::new());
-        self.worst_origin(provenances.iter())
-            .map(|(source, _)| source)
+    pub fn worst_origin_of(&mut self, value: &Value<'p>) -> Option<Found<'p>> {
+        self.worst_origin(vec![Lazy::Ready(value.clone())], false)
     }
 
-    /// The least trusted source among some values and all that they are made from, and whether a
-    /// bound may have hidden a worse one.
-    pub fn worst_origin<'v>(
-        &mut self,
-        values: impl Iterator<Item = &'v Rc<Provenance<'p>>>,
-    ) -> Option<(Rc<Provenance<'p>>, bool)>
-    where
-        'p: 'v,
-    {
-        let mut found: Vec<_> = values.cloned().collect();
-        let own = found.len();
-        let (mut pending, mut seen) = (Vec::new(), FxHashSet::default());
-        let mut looked_at = 0;
+    /// The least trusted source among some values and all that they are made from.
+    /// For a whole statement, values that are already part of some SQL are reported there.
+    pub fn worst_origin(&mut self, values: Vec<Lazy<'p>>, is_statement: bool) -> Option<Found<'p>> {
+        // The nearest sources come first, since their trails are the shortest.
+        let mut pending: VecDeque<_> = values.into_iter().map(|value| (value, false)).collect();
+        let (mut seen, mut cut_short) = (FxHashSet::default(), false);
+        let (mut first, mut worst) = (None, None::<Found<'p>>);
         for _ in 0..MAX_INPUTS {
-            // The nearest sources come first, since their trails are the shortest.
-            if found[looked_at..]
-                .iter()
-                .any(|source| source.origin == Origin::Remote)
-            {
+            let Some((value, is_indirect)) = pending.pop_front() else {
                 break;
-            }
-            for source in found[looked_at..].iter().filter(|source| {
-                !source.inputs.is_empty() && seen.insert(Rc::as_ptr(&source.inputs).addr())
-            }) {
-                pending.splice(..0, source.inputs.iter().rev().cloned());
-            }
-            looked_at = found.len();
-            let Some(input) = pending.pop() else { break };
-            let value = self.force(&input);
-            self.gather(&value, &mut found, &mut pending);
-        }
-        let cut_short = found.iter().any(|source| source.cut_short) || !pending.is_empty();
-        // A value that is made only from configuration is configuration, and one made from nothing is unknown.
-        let is_source = |(index, source): &(usize, &Rc<Provenance<'p>>)| {
-            source.origin != Origin::Unknown || (source.inputs.is_empty() && *index < own)
-        };
-        let worst = found
-            .iter()
-            .enumerate()
-            .filter(is_source)
-            .map(|(_, source)| source)
-            .rev()
-            .max_by_key(|source| source.origin);
-        worst
-            .or(found.first())
-            .map(|worst| (worst.clone(), cut_short && worst.origin != Origin::Remote))
-    }
-
-    fn gather(
-        &mut self,
-        value: &Value<'p>,
-        found: &mut Vec<Rc<Provenance<'p>>>,
-        pending: &mut Vec<Lazy<'p>>,
-    ) {
-        for one in value.alternatives() {
-            match one {
-                // Which part of a request an unknown call reads is not known.
-                Value::Opaque(opaque)
-                    if opaque
-                        .sources
-                        .iter()
-                        .any(|source| !source.members.is_empty())
-                        && opaque.provenance.origin == Origin::Remote
-                        && !matches!(
-                            opaque.shape,
-                            super::value::Shape::Library { inner: Some(_), .. }
-                        ) => {}
-                Value::Opaque(opaque) => found.push(opaque.provenance.clone()),
-                Value::Text(text) => {
-                    found.extend(text.holes().iter().map(|hole| hole.provenance.clone()))
+            };
+            let mut sources = Vec::new();
+            for one in self.force(&value).alternatives() {
+                match one {
+                    // Which part of a request an unknown call reads is not known.
+                    Value::Opaque(request)
+                        if is_indirect
+                            && request
+                                .sources
+                                .iter()
+                                .any(|source| !source.members.is_empty())
+                            && !matches!(request.shape, Shape::Library { inner: Some(_), .. }) => {}
+                    Value::Opaque(opaque) => sources.push(opaque.provenance.clone()),
+                    Value::Text(text) => {
+                        sources.extend(text.holes().iter().map(|hole| hole.provenance.clone()))
+                    }
+                    Value::Collection(all) => pending.extend(
+                        all.items
+                            .iter()
+                            .flat_map(|item| item.key.iter().chain([&item.value]))
+                            .map(|part| (part.clone(), is_indirect)),
+                    ),
+                    Value::Object(object) => pending.extend(
+                        object
+                            .fields
+                            .iter()
+                            .map(|(_, field)| (field.clone(), is_indirect)),
+                    ),
+                    _ => {}
                 }
-                Value::Collection(collection) => pending.extend(
-                    collection
-                        .items
-                        .iter()
-                        .flat_map(|item| item.key.iter().chain([&item.value]))
-                        .cloned(),
-                ),
-                Value::Object(object) => {
-                    pending.extend(object.fields.iter().map(|(_, value)| value.clone()))
+            }
+            for source in sources {
+                cut_short |= source.cut_short;
+                if !source.inputs.is_empty()
+                    && seen.insert((Rc::as_ptr(&source.inputs).addr(), is_indirect))
+                {
+                    pending.extend(
+                        source
+                            .inputs
+                            .iter()
+                            .map(|input| (input.clone(), is_indirect || source.is_indirect)),
+                    );
                 }
-                _ => {}
+                // What unknown code makes of a parameter is no longer that parameter.
+                let origin = if is_indirect && source.origin == Origin::EntryPoint {
+                    Origin::Exported
+                } else {
+                    source.origin
+                };
+                // A value that is made only from configuration is configuration.
+                let is_source =
+                    origin != Origin::Unknown || (source.inputs.is_empty() && !is_indirect);
+                let found = Found {
+                    source,
+                    origin,
+                    cut_short: false,
+                };
+                if origin == Origin::Remote {
+                    return Some(found);
+                }
+                first.get_or_insert_with(|| found.clone());
+                if is_source && worst.as_ref().is_none_or(|worst| origin > worst.origin) {
+                    worst = Some(found);
+                }
             }
         }
+        worst.or(first).map(|found| Found {
+            cut_short: cut_short || !pending.is_empty(),
+            ..found
+        })
     }
 
     /// The source, then each call, return and field that the value goes through to reach a frame.

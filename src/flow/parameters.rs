@@ -10,7 +10,7 @@ use super::value::{
 use crate::graph::{Function, Node, NodeId};
 use crate::library::Operation;
 use crate::project::ItemId;
-use crate::syntax::form::{ParameterKind, Passing, Role, Type};
+use crate::syntax::form::{Name, ParameterKind, Passing, Role, Type};
 use crate::syntax::outline::ItemKind;
 
 impl<'p> Evaluator<'p> {
@@ -367,7 +367,14 @@ impl<'p> Evaluator<'p> {
             }
             // The closures of a query builder are handed the builder.
             (_, Node::Member(receiver, _)) => {
-                let path = self.shape(frame, *receiver).library_path().cloned();
+                let catalog = &self.project.catalog;
+                let is_builder =
+                    |path: &Name| catalog.builders().any(|(library, _)| library.owns(path));
+                let path = self
+                    .shape(frame, *receiver)
+                    .library_path()
+                    .cloned()
+                    .filter(is_builder);
                 self.derived(at, vec![self.lazy(frame, *receiver)])
                     .shaped(
                         path.map_or(Shape::Unknown, |path| Shape::Library { path, inner: None }),

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::evaluator::{At, Evaluator, FrameId, MAX_CHAIN, MAX_STEPS, Mode};
 use super::formats::{Filling, Syntax};
+use super::origins::Found;
 use super::sinks::{Root, RootText, Taker};
 use super::text::{Part, Site, Text};
 use super::value::{Argument, CollectionKind, Count, Item, Lazy, Opaque, Origin, Shape, Value};
@@ -173,8 +174,15 @@ impl<'p> Attempt<'p> {
                             || matches!(value.shape, Shape::Text))
                 });
             }
-            let Some((source, cut_short)) =
-                evaluator.worst_origin(values.iter().map(|value| &value.provenance))
+            let values = values
+                .into_iter()
+                .map(|value| Lazy::Ready(Value::Opaque(value)))
+                .collect();
+            let Some(Found {
+                source,
+                origin,
+                cut_short,
+            }) = evaluator.worst_origin(values)
             else {
                 continue;
             };
@@ -189,7 +197,7 @@ impl<'p> Attempt<'p> {
                 item: evaluator.item(expression.frame),
                 expression: expression.span,
                 value: hole.site.value,
-                origin: source.origin,
+                origin,
                 label: source.label.map(str::to_owned),
                 is_listed: query.holes[index].contains(&Step::Check(Check::Listed)),
                 trail: evaluator.trail(&source, expression.frame),

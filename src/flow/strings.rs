@@ -5,12 +5,14 @@ use super::formats::Syntax;
 use super::text::{Part, Site, Text};
 use super::value::{Callable, CollectionKind, Count, Item, Lazy, Opaque, Shape, Value};
 use crate::graph::Operand;
-use crate::project::{ItemId, Member};
+use crate::project::{ItemId, Member, Symbol};
 use crate::syntax::form::{Operator, Span};
 use crate::template::{Encoding, Step, Transform};
 
 /// A replacement that would make a literal longer than this is not carried out on it.
 const MAX_LITERAL: usize = 1 << 20;
+
+const MAX_DISPLAY_DEPTH: u32 = 3;
 
 impl<'p> Evaluator<'p> {
     pub fn text_of_lazy(&mut self, lazy: &Lazy<'p>, at: At) -> Text<'p> {
@@ -47,7 +49,13 @@ impl<'p> Evaluator<'p> {
 
     fn text_of_one(&mut self, value: &Value<'p>, at: At) -> Text<'p> {
         if let Some(class) = self.class_of(value) {
-            return self.displayed(class, value, at);
+            if self.displaying >= MAX_DISPLAY_DEPTH {
+                return Text::hole(self.derived(at, vec![Lazy::Ready(value.clone())]));
+            }
+            self.displaying += 1;
+            let text = self.displayed(class, value, at);
+            self.displaying -= 1;
+            return text;
         }
         match value {
             Value::Text(text) => text.clone(),
@@ -80,6 +88,13 @@ impl<'p> Evaluator<'p> {
             // Python writes a list as the `repr` of its elements.
             Value::Collection(_) => {
                 let element = self.element(value, at);
+                let element = self.each(&element, |this, one| {
+                    if matches!(one, Value::Collection(_)) {
+                        this.derived(at, vec![Lazy::Ready(one.clone())]).into()
+                    } else {
+                        one.clone()
+                    }
+                });
                 let element =
                     self.transform(&element, &Transform::Encode(Encoding::PythonRepr), at);
                 Text::sequence([
@@ -94,6 +109,9 @@ impl<'p> Evaluator<'p> {
             }
             Value::Class(_) | Value::Function(_) | Value::Variant(..) | Value::Pattern(_) => {
                 Text::stand_in("x")
+            }
+            Value::Namespace(Symbol::External(path)) if self.names_constant(path) => {
+                Text::hole(self.foreign_constant(at))
             }
             _ => Text::hole(self.unknown(at)),
         }

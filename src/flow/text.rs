@@ -24,6 +24,8 @@ struct Node<'p> {
     has_loose_hole: bool,
     has_sql: bool,
     has_words: bool,
+    /// How many parts with holes it would have if none were shared.
+    size: u32,
 }
 
 pub enum Part<'p> {
@@ -62,7 +64,11 @@ impl<'p> Text<'p> {
         );
         let has_words = matches!(&part, Part::Literal(text) if text.contains(char::is_alphabetic))
             || any(|node| node.has_words);
+        let size = part.children().fold(u32::from(has_hole), |size, child| {
+            size.saturating_add(child.0.size)
+        });
         Self(Rc::new(Node {
+            size,
             part,
             has_hole,
             has_loose_hole,
@@ -201,6 +207,10 @@ impl<'p> Text<'p> {
     /// Tells shared parts apart, for as long as the text lives.
     pub fn id(&self) -> usize {
         Rc::as_ptr(&self.0).addr()
+    }
+
+    pub fn size(&self) -> u32 {
+        self.0.size
     }
 
     pub fn has_hole(&self) -> bool {

@@ -10,6 +10,9 @@ use crate::project::{ItemId, Symbol};
 use crate::syntax::form::{Name, Passing, Type};
 use crate::template::Step;
 
+/// How many checks and transforms are remembered of one value.
+const MAX_STEPS: usize = 40;
+
 #[derive(Clone)]
 pub enum Value<'p> {
     /// No value: the code is never reached, or the collection has no such element.
@@ -41,6 +44,7 @@ pub enum Value<'p> {
 pub enum Lazy<'p> {
     Node(FrameId, Operand),
     Ready(Value<'p>),
+    Any(Rc<[Lazy<'p>]>),
     /// What the project passes for a parameter of the frame's own function.
     Passed(FrameId, u32),
 }
@@ -109,6 +113,9 @@ impl<'p> Opaque<'p> {
         if matches!(step, Step::Transform(_)) || next.steps.last() != Some(&step) {
             next.steps.push(step);
         }
+        // Forgetting the oldest steps can only lose a proof.
+        next.steps
+            .drain(..next.steps.len().saturating_sub(MAX_STEPS));
         next
     }
 
@@ -160,6 +167,8 @@ pub struct Provenance<'p> {
     pub at: At,
     /// Values that this one is made from, whose origins count as its own.
     pub inputs: Rc<[Lazy<'p>]>,
+    /// Whether something unknown was done to the inputs, so that this is not simply one of them.
+    pub is_indirect: bool,
     /// Whether a bound ended the search here.
     pub cut_short: bool,
 }
@@ -280,7 +289,10 @@ impl<'p> From<Callable<'p>> for Value<'p> {
 
 impl<'p> Value<'p> {
     pub fn collection(kind: CollectionKind, items: Vec<Item<'p>>) -> Self {
-        Self::Collection(Rc::new(Collection { kind, items }))
+        Self::Collection(Rc::new(Collection {
+            kind,
+            items: super::union::bounded(items),
+        }))
     }
 
     pub fn tuple(parts: impl IntoIterator<Item = Lazy<'p>>) -> Self {
@@ -328,83 +340,6 @@ impl<'p> Value<'p> {
         self.opaques().find_map(|opaque| opaque.library_path())
     }
 
-    /// Any one of the values.
-    pub fn union(values: impl IntoIterator<Item = Self>) -> Self {
-        let mut all: Vec<Self> = Vec::new();
-        let mut texts = Vec::new();
-        for value in values {
-            for value in value.alternatives() {
-                if let Self::Text(text) = value {
-                    texts.push(text.clone());
-                    continue;
-                }
-                // Only recent alternatives are compared, so that many cost no more than their count.
-                let recent = all.len().saturating_sub(32);
-                match (recent..all.len()).find_map(|index| Some((index, all[index].merged(value)?)))
-                {
-                    Some((index, merged)) => all[index] = merged,
-                    None => all.push(value.clone()),
-                }
-            }
-        }
-        all.extend((!texts.is_empty()).then(|| Self::Text(Text::choice(texts))));
-        match all.len() {
-            0 => Self::Never,
-            1 => all.remove(0),
-            _ => Self::Choice(all.into()),
-        }
-    }
-
-    /// One value that stands for both, if there is a simple one.
-    fn merged(&self, other: &Self) -> Option<Self> {
-        match (self, other) {
-            _ if self.is_same(other) => Some(self.clone()),
-            (
-                Self::Integer(_) | Self::Bool(_) | Self::Scalar,
-                Self::Integer(_) | Self::Bool(_) | Self::Scalar,
-            ) => Some(Self::Scalar),
-            (Self::Collection(left), Self::Collection(right)) => left
-                .merged(right)
-                .map(|merged| Self::Collection(Rc::new(merged))),
-            (Self::Opaque(left), Self::Opaque(right))
-                if Rc::ptr_eq(&left.provenance, &right.provenance) =>
-            {
-                if left.written.is_some() || right.written.is_some() {
-                    let written = [left, right].map(|builder| {
-                        builder.written.clone().unwrap_or_else(|| Text::literal(""))
-                    });
-                    return Some(
-                        Opaque {
-                            written: Some(Text::choice(written.into())),
-                            ..Opaque::clone(left)
-                        }
-                        .into(),
-                    );
-                }
-                // A value with fewer checks covers the same value with more.
-                let covers = |wide: &Opaque<'p>, narrow: &Opaque<'p>| {
-                    let extra = narrow.steps.strip_prefix(&wide.steps[..]);
-                    let alike = matches!(
-                        (&wide.shape, &narrow.shape),
-                        (Shape::Unknown | Shape::Text, Shape::Unknown | Shape::Text)
-                    );
-                    alike
-                        && wide.elements.is_none()
-                        && wide.values.is_none()
-                        && extra.is_some_and(|extra| {
-                            extra.iter().all(|step| matches!(step, Step::Check(_)))
-                        })
-                };
-                if covers(left, right) {
-                    Some(self.clone())
-                } else {
-                    covers(right, left).then(|| other.clone())
-                }
-            }
-            _ => None,
-        }
-    }
-
     /// Whether the two are known to be one value. Equal values can fail this.
     pub fn is_same(&self, other: &Self) -> bool {
         match (self, other) {
@@ -428,39 +363,7 @@ impl<'p> Value<'p> {
     }
 }
 
-impl<'p> Collection<'p> {
-    /// Merges two states of one growing collection. Unrelated tuples stay apart.
-    fn merged(&self, other: &Self) -> Option<Self> {
-        let is_shared = |(left, right): &(&Item<'p>, &Item<'p>)| {
-            left.value.is_same(&right.value) && left.element().is_same(right.element())
-        };
-        let shared = self
-            .items
-            .iter()
-            .zip(&other.items)
-            .take_while(is_shared)
-            .count();
-        if self.kind != other.kind
-            || (shared == 0 && !self.items.is_empty() && !other.items.is_empty())
-        {
-            return None;
-        }
-        let mut items = self.items[..shared].to_vec();
-        items
-            .iter_mut()
-            .zip(&other.items)
-            .for_each(|(item, other)| item.count = item.count.max(other.count));
-        let rest = self.items[shared..].iter().chain(&other.items[shared..]);
-        items.extend(rest.map(|item| Item {
-            count: item.count.max(Count::Optional),
-            ..item.clone()
-        }));
-        Some(Self {
-            kind: self.kind,
-            items,
-        })
-    }
-
+impl Collection<'_> {
     /// Whether each item is there exactly once, so that positions are known.
     pub fn is_exact(&self) -> bool {
         self.items.iter().all(|item| item.count == Count::One)
@@ -468,12 +371,13 @@ impl<'p> Collection<'p> {
 }
 
 impl Lazy<'_> {
-    fn is_same(&self, other: &Self) -> bool {
+    pub fn is_same(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Node(frame, operand), Self::Node(other_frame, other)) => {
                 (frame, operand.node, operand.span) == (other_frame, other.node, other.span)
             }
             (Self::Ready(left), Self::Ready(right)) => left.is_same(right),
+            (Self::Any(left), Self::Any(right)) => Rc::ptr_eq(left, right),
             _ => false,
         }
     }

@@ -330,13 +330,12 @@ impl<'p> Project<'p> {
     }
 
     pub fn report_at(&self, file: FileId, span: Span, message: &str) {
-        let before =
-            &self.text(file).as_bytes()[..(span.start as usize).min(self.text(file).len())];
+        let source = self.source(file);
         self.report(
             file,
             format!(
-                "line {}: {message}",
-                memchr::memchr_iter(b'\n', before).count() + 1
+                "at {}: {message}",
+                source.position(source.text.floor_char_boundary(span.start as usize))
             ),
         );
     }

@@ -470,7 +470,12 @@ impl Resolver<'_, '_> {
                 && project.item(from).kind == ItemKind::Statement
         });
         if let Some(found) = self.own(scope, &name.trim_end_matches('!').into(), before) {
-            return Some(found);
+            return Some(match found {
+                Symbol::External(path) if name.ends_with('!') => {
+                    Symbol::External(format!("{path}!").into())
+                }
+                found => found,
+            });
         }
         let key = (scope, name.clone());
         if self.searching.contains(&key) {
