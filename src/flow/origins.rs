@@ -49,6 +49,7 @@ impl<'p> Evaluator<'p> {
                                 .any(|source| !source.members.is_empty())
                             && !matches!(request.shape, Shape::Library { inner: Some(_), .. }) => {}
                     Value::Opaque(opaque) => sources.push(opaque.provenance.clone()),
+                    Value::Text(text) if is_statement && !text.has_loose_hole() => {}
                     Value::Text(text) => {
                         sources.extend(text.holes().iter().map(|hole| hole.provenance.clone()))
                     }

@@ -192,6 +192,10 @@ impl<'p> Evaluator<'p> {
         if let Some(input) = self.handler_parameter(frame, 0, index, &callers.registrars) {
             return input;
         }
+        let is_sink_name = project
+            .catalog
+            .sink_methods(&function.name)
+            .any(|(_, sink)| sink.anywhere);
         let mut values = Vec::new();
         for site in &callers.sites {
             let span = project.unit(site.item).graph.span(site.node);
@@ -213,6 +217,15 @@ impl<'p> Evaluator<'p> {
                 reach / callers.sites.len().max(2) as u32,
             );
             let arguments = self.site_arguments(caller, site, item, function);
+            if is_sink_name
+                && self.is_own_root(
+                    caller,
+                    site,
+                    direct_argument(function, &arguments, index as usize),
+                )
+            {
+                continue;
+            }
             values.push(self.argument(
                 frame,
                 function,
@@ -242,6 +255,24 @@ impl<'p> Evaluator<'p> {
         values.extend(origin.map(|origin| self.of_origin(origin, None, at).into()));
         values.extend(callers.cut_short.then(|| self.cut_short(at, Vec::new())));
         Value::union(values)
+    }
+
+    /// Whether a call of a wrapper with a sink's name is a root already, by the SQL that it passes.
+    fn is_own_root(&mut self, frame: FrameId, site: &CallSite, argument: Option<Lazy<'p>>) -> bool {
+        let graph = self.graph(frame);
+        let first = graph
+            .call(site.node)
+            .filter(|call| {
+                site.style == Style::Direct && matches!(graph.node(call.callee), Node::Member(..))
+            })
+            .and_then(|call| call.arguments.first());
+        let Some((Lazy::Node(_, operand), first)) =
+            argument.zip(first.filter(|first| first.passing == Passing::Positional))
+        else {
+            return false;
+        };
+        operand.node == first.value.node
+            && matches!(self.shape(frame, operand.node), Value::Text(text) if text.has_sql())
     }
 
     /// The arguments that a call site gives a function, from the receiver on.

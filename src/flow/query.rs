@@ -182,7 +182,7 @@ impl<'p> Attempt<'p> {
                 source,
                 origin,
                 cut_short,
-            }) = evaluator.worst_origin(values)
+            }) = evaluator.worst_origin(values, exposure.stance == Stance::Whole)
             else {
                 continue;
             };
