@@ -11,6 +11,7 @@ from . import applications, export, networks, sources
 from .corpus import FAMILIES, Generator
 from .dataset import Examples, Tokenizer, distinct
 from .fit import Validation, fit
+from .padding import padded_rows
 from .sources import Row, Sources
 
 MODELS = Path(__file__).resolve().parent.parent
@@ -101,7 +102,25 @@ def train_default(
     best = candidates[min(candidates)]
     everything = sources.describe(training.rows + validation.rows)
     fit(best, epochs(FINAL_EPOCHS, everything, [*FAMILIES], seed + 3), rate=2e-3)
+    harden(best, tokenizer, Generator(everything, [*FAMILIES], seed + 4), witnesses)
     return best
+
+
+def harden(
+    network: torch.nn.Module, tokenizer: Tokenizer, generator: Generator, witnesses: Path
+) -> None:
+    """Adds the hardest examples last: short attacks that are split up or lost in padding."""
+    print("hardening against padding")
+    torch.manual_seed(generator.random.getrandbits(32))
+    epochs = []
+    for _ in range(FINAL_EPOCHS):
+        rows = [
+            *generator.rows(ROUNDS),
+            *generator.witnesses(witnesses, ROUNDS),
+            *padded_rows(generator, 2 * ROUNDS),
+        ]
+        epochs.append(distinct(tokenizer, generator.sources.rows, rows))
+    fit(network, epochs, rate=2e-3)
 
 
 def train_paper(
