@@ -20,11 +20,35 @@ class SelfAttention(nn.Module):
         query = self.split(self.query(x) * self.head_size**-0.5).permute(0, 2, 1, 3)
         key = self.split(self.key(x)).permute(0, 2, 3, 1)
         value = self.split(self.value(x)).permute(0, 2, 1, 3)
-        mixed = ((query @ key).softmax(-1) @ value).permute(0, 2, 1, 3)
+        mixed = self.mix(query @ key, value).permute(0, 2, 1, 3)
         return self.output(mixed.reshape(x.shape[0], -1, HEADS * self.head_size))
+
+    def mix(self, logits: Tensor, value: Tensor) -> Tensor:
+        return logits.softmax(-1) @ value
 
     def split(self, x: Tensor) -> Tensor:
         return x.reshape(x.shape[0], -1, HEADS, self.head_size)
+
+
+class QuickSelfAttention(SelfAttention):
+    """The same function for logits under the limit. rten's softmax is slow on short rows."""
+
+    LIMIT = 60
+
+    def mix(self, logits: Tensor, value: Tensor) -> Tensor:
+        # A column of ones sums the weights in the same product.
+        value = torch.cat([value, value[..., :1] * 0 + 1], -1)
+        sums = logits.clamp(-self.LIMIT, self.LIMIT).exp() @ value
+        return sums[..., :-1] / sums[..., -1:]
+
+
+def convolve(layer: nn.Conv1d, x: Tensor) -> Tensor:
+    """Applies a layer to [texts, length, channels] as a product, which is faster in rten."""
+    size = layer.kernel_size[0]
+    zeros = x[:, : size // 2] * 0
+    padded = torch.cat([zeros, x, zeros], 1)
+    patches = torch.cat([padded[:, start : start + 1 - size or None] for start in range(size)], -1)
+    return functional.linear(patches, layer.weight.permute(0, 2, 1).flatten(1), layer.bias)
 
 
 class Default(nn.Module):
@@ -32,22 +56,24 @@ class Default(nn.Module):
 
     def __init__(self, vocabulary: int, embedding: int = 24, width: int = 48) -> None:
         super().__init__()
+        self.width = width
         self.tokens = nn.Embedding(vocabulary, embedding)
         self.labels = nn.Embedding(5, embedding)
-        self.first = nn.Conv1d(embedding, width, 5, padding=2)
-        self.second = nn.Conv1d(width, width, 3, padding=1)
-        self.attention = SelfAttention(width, 8)
+        self.first = nn.Conv1d(embedding, width, 5)
+        self.second = nn.Conv1d(width, width, 3)
+        self.attention = QuickSelfAttention(width, 8)
         self.norm = nn.LayerNorm(width)
         self.hidden = nn.Linear(width, width)
         self.weights = nn.Parameter(torch.randn(width) * 0.1)
         self.bias = nn.Parameter(torch.zeros(1))
 
     def forward(self, tokens: Tensor, labels: Tensor) -> Tensor:
-        x = (self.tokens(tokens) + self.labels(labels)).transpose(1, 2)
-        x = functional.max_pool1d(self.first(x), 2).relu()
-        x = (x + self.second(x).relu()).transpose(1, 2)
+        x = convolve(self.first, self.tokens(tokens) + self.labels(labels))
+        pairs = x.reshape(x.shape[0], -1, 2 * self.width)
+        x = torch.maximum(pairs[..., : self.width], pairs[..., self.width :]).relu()
+        x = x + convolve(self.second, x).relu()
         x = self.norm(x + self.attention(x))
-        features = self.hidden(x).amax(1).relu()
+        features = self.hidden(x).transpose(1, 2).amax(2).relu()
         # A matrix product would round differently for one text than for many.
         return (features * self.weights).sum(-1) + self.bias
 
@@ -76,8 +102,8 @@ class Paper(nn.Module):
 
     @staticmethod
     def convolution(inputs: int, outputs: int) -> list[nn.Module]:
-        convolve = nn.Conv1d(inputs, outputs, 3, padding=1)
-        return [convolve, nn.BatchNorm1d(outputs), nn.ReLU(), nn.MaxPool1d(2)]
+        layer = nn.Conv1d(inputs, outputs, 3, padding=1)
+        return [layer, nn.BatchNorm1d(outputs), nn.ReLU(), nn.MaxPool1d(2)]
 
     def forward(self, tokens: Tensor, labels: Tensor) -> Tensor:
         x = torch.cat([self.tokens(tokens), self.labels(labels)], -1) + self.position_code
