@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::control::{OpenFunction, State};
+use super::functions::OpenFunction;
 use super::places::{Place, Read, Scope, Slot};
+use super::state::State;
 use super::{Argument, Call, Graph, Handed, Node, NodeId, Operand};
 use crate::syntax::form::{
     self, Binding, Clause, Constant, Expr, Kind, Operator, Passing, Pattern, Span,

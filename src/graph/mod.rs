@@ -5,8 +5,11 @@
 
 mod builder;
 mod control;
+mod functions;
+mod loops;
 mod patterns;
 mod places;
+mod state;
 
 use std::ops::Range;
 
