@@ -11,6 +11,8 @@ mod judge;
 pub mod language;
 pub mod library;
 pub mod printable;
+#[doc(hidden)]
+pub mod probe;
 mod project;
 pub mod reconstruct;
 pub mod report;

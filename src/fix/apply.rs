@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, anyhow, ensure};
 
-use super::nodes::{self, Navigate};
+use super::nodes::Navigate;
 use super::{Edit, Fix, edit};
 use crate::analysis::{self, Progress};
 use crate::files;
@@ -119,14 +119,16 @@ impl<'a> Change<'a> {
         let (old, new) = (encode(&self.file.text)?, encode(&self.new_text)?);
         let language = Language::of(&self.path).context("it is not source code")?;
         let errors = |text| {
-            let tree = nodes::parse(language, text);
-            tree.root_node()
-                .inward()
-                .filter(|node| node.is_error() || node.is_missing())
-                .count()
+            let tree = crate::syntax::parse(language, text).context("it is too large to parse")?;
+            let nodes = tree.root_node().inward();
+            anyhow::Ok(
+                nodes
+                    .filter(|node| node.is_error() || node.is_missing())
+                    .count(),
+            )
         };
         ensure!(
-            errors(&self.new_text) <= errors(&self.file.text),
+            errors(&self.new_text)? <= errors(&self.file.text)?,
             "the fixed code would not parse, which is a bug"
         );
         ensure!(

@@ -25,8 +25,11 @@ use crate::finding::{Finding, Location, Sink};
 use crate::language::Language;
 use crate::scan::Entry;
 use crate::source::SourceFile;
+use crate::syntax;
 
 const MAX_BYTES_READ: usize = 1 << 20;
+/// Finding a node's parent takes as long as its statement is, so longer ones are left alone.
+const MAX_STATEMENT: usize = 16 << 10;
 
 /// Edits to the file of a finding's splice. Findings in one query share a fix.
 #[derive(Debug, PartialEq, Eq)]
@@ -83,7 +86,7 @@ fn fixes(findings: &[&Finding]) -> Option<Vec<(usize, Arc<Fix>)>> {
     (!by_sink.is_empty() && !is_notebook).then_some(())?;
 
     let language = Language::of(&file.path)?;
-    let tree = nodes::parse(language, &file.text);
+    let tree = syntax::parse(language, &file.text)?;
     let mut fixes = Vec::new();
     // Each call's function is read several times, which a generated file could make slow.
     let largest_scope = MAX_BYTES_READ / by_sink.len();
@@ -127,6 +130,7 @@ fn is_promising(finding: &Finding, sink: &Sink) -> bool {
         && sink.library.is_some()
         && (finding.context.is_value() || !finding.other_values.is_empty())
         && !finding.is_escaped
+        && finding.statement.len().max(sink.location.range.len()) <= MAX_STATEMENT
 }
 
 fn is_in(location: &Location, range: &Range<usize>) -> bool {

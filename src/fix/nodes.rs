@@ -2,22 +2,9 @@
 
 use std::ops::Range;
 
-use tree_sitter::{Node, Parser, Tree};
+use tree_sitter::Node;
 
 use super::Edit;
-use crate::language::Language;
-
-pub fn parse(language: Language, code: &str) -> Tree {
-    let grammar = match language {
-        Language::Python => tree_sitter_python::LANGUAGE,
-        Language::Rust => tree_sitter_rust::LANGUAGE,
-    };
-    let mut parser = Parser::new();
-    parser
-        .set_language(&grammar.into())
-        .expect("the grammar matches tree-sitter");
-    parser.parse(code, None).expect("the parser has a language")
-}
 
 pub trait Navigate<'t>: Sized {
     fn text(self, code: &str) -> &str;

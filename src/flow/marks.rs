@@ -122,6 +122,7 @@ fn in_file(project: &Project<'_>, file: FileId, sought: &[Sought<'_>]) -> Vec<Ma
         marked.shapes.extend(shape);
     };
     let code_at = |at: usize| {
+        project.require_readable(file, at);
         project
             .item_at(file, at)
             .filter(|&item| project.item(item).body_start.is_none())
@@ -197,7 +198,7 @@ fn in_file(project: &Project<'_>, file: FileId, sought: &[Sought<'_>]) -> Vec<Ma
                 .for_each(|item| mark(item, None, None)),
             Sought::Template(attribute) => {
                 let assigned = occurrences(text, attribute)
-                    .filter(|&at| text[at + attribute.len()..].starts_with(" = "))
+                    .filter(|&at| text[at + attribute.len()..].trim_start().starts_with('='))
                     .filter_map(code_at);
                 for class in assigned
                     .filter(|&item| {

@@ -82,6 +82,9 @@ impl<'p> Evaluator<'p> {
                 .any(|hop| hop.at.0 == item && hop.through == through)
         };
         let mut bindings = vec![(item, node)];
+        if is_next_statement && self.mode == super::evaluator::Mode::Shape {
+            bindings[0] = project.first_binding((item, node), &name.into());
+        }
         if !is_next_statement {
             if is_running(item) {
                 return Value::Never;

@@ -20,7 +20,7 @@ mod narrow;
 mod operations;
 mod origins;
 mod parameters;
-mod placeholders;
+pub mod placeholders;
 mod query;
 mod sinks;
 mod sources;

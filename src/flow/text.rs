@@ -26,6 +26,7 @@ struct Node<'p> {
     has_words: bool,
     /// How many parts with holes it would have if none were shared.
     size: u32,
+    depth: u32,
 }
 
 pub enum Part<'p> {
@@ -69,6 +70,11 @@ impl<'p> Text<'p> {
         });
         Self(Rc::new(Node {
             size,
+            depth: part
+                .children()
+                .map(|child| child.0.depth + 1)
+                .max()
+                .unwrap_or(0),
             part,
             has_hole,
             has_loose_hole,
@@ -99,15 +105,20 @@ impl<'p> Text<'p> {
 
     pub fn sequence(parts: impl IntoIterator<Item = Self>) -> Self {
         let mut joined: Vec<Self> = Vec::new();
-        for part in parts.into_iter().filter(|part| !part.is_empty()) {
-            match (joined.last().and_then(Self::as_literal), part.as_literal()) {
-                (Some(left), Some(right)) if left.len() + right.len() <= MAX_MERGED_LITERAL => {
-                    let merged = Self::literal([left.as_str(), right].concat());
-                    joined.pop();
-                    joined.push(merged);
-                }
-                _ => joined.push(part),
+        let mut parts = parts.into_iter().filter(|part| !part.is_empty()).peekable();
+        while let Some(part) = parts.next() {
+            let mut merged = None;
+            while let Some(first) = part.as_literal()
+                && let Some(next) = parts.peek().and_then(Self::as_literal)
+                && merged.as_ref().map_or(first.len(), String::len) + next.len()
+                    <= MAX_MERGED_LITERAL
+            {
+                merged
+                    .get_or_insert_with(|| first.to_string())
+                    .push_str(next);
+                parts.next();
             }
+            joined.push(merged.map_or(part, Self::literal));
         }
         match joined.len() {
             0 => Self::literal(""),
@@ -211,6 +222,10 @@ impl<'p> Text<'p> {
 
     pub fn size(&self) -> u32 {
         self.0.size
+    }
+
+    pub fn depth(&self) -> u32 {
+        self.0.depth
     }
 
     pub fn has_hole(&self) -> bool {

@@ -12,6 +12,8 @@ use crate::template::{Check, Step};
 const MAX_ALTERNATIVES: usize = 16;
 
 const MAX_OPTIONAL_ITEMS: usize = 96;
+/// Each change to a collection copies its items.
+const MAX_ITEMS: usize = 512;
 /// How many parts a choice of texts may have, without and with SQL in them.
 const MAX_TEXT_SIZE: u32 = 100;
 const MAX_SQL_SIZE: u32 = 50_000;
@@ -216,13 +218,14 @@ fn bounded_text(text: Text<'_>) -> Text<'_> {
     )
 }
 
-/// Folds the items into one if very many of them may be missing.
+/// Folds the items into one if there are very many, or many that may be missing.
 pub fn bounded(items: Vec<Item<'_>>) -> Vec<Item<'_>> {
-    if items
-        .iter()
-        .filter(|item| item.count == Count::Many)
-        .count()
-        <= MAX_ALTERNATIVES
+    if items.len() <= MAX_ITEMS
+        && items
+            .iter()
+            .filter(|item| item.count == Count::Many)
+            .count()
+            <= MAX_ALTERNATIVES
         && items
             .iter()
             .filter(|item| item.count == Count::Optional)

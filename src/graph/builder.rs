@@ -9,6 +9,10 @@ use super::{Argument, Call, Graph, Handed, Node, NodeId, Operand};
 use crate::syntax::form::{
     self, Binding, Clause, Constant, Expr, Kind, Operator, Passing, Pattern, Span,
 };
+use crate::syntax::limit::MAX_GRAPH_STEPS;
+
+/// What a node costs, beside a look at one variable. This bounds a graph's memory.
+const STEPS_PER_NODE: usize = 50;
 
 pub fn build(body: Expr, shares_objects: bool) -> Graph {
     let mut builder = Builder {
@@ -46,9 +50,20 @@ pub(super) struct Builder {
     pub assigned: Vec<(usize, NodeId)>,
     /// Variables that closures read, with the length of `assigned` at the time.
     pub captures: Vec<(NodeId, form::Name, usize)>,
+    /// The work so far that grows faster than the code.
+    pub steps: usize,
 }
 
 impl Builder {
+    /// Whether too much work has been done to go on with the code at `span`.
+    pub fn gives_up(&mut self, span: Span) -> bool {
+        let is_spent = self.steps + self.graph.nodes.len() * STEPS_PER_NODE > MAX_GRAPH_STEPS;
+        if is_spent {
+            self.graph.abandoned_at.get_or_insert(span);
+        }
+        is_spent
+    }
+
     pub fn add(&mut self, node: Node, span: Span) -> NodeId {
         let id = NodeId(self.graph.nodes.len() as u32);
         let inherited = |table: &[NodeId], through_calls: bool| {
@@ -113,6 +128,9 @@ impl Builder {
 
     pub fn value(&mut self, expr: Expr) -> NodeId {
         let span = expr.span;
+        if self.gives_up(span) {
+            return UNSET;
+        }
         let node = match expr.kind {
             Kind::Name(_) | Kind::Member(..) | Kind::Index(..) | Kind::Call(..) => {
                 return self.read(expr).0;
@@ -368,7 +386,7 @@ impl Builder {
             key,
             value,
         } = comprehension;
-        let before = self.state.clone();
+        let before = self.snapshot();
         let filtered = clauses.len() > 1;
         let node = self.scoped(|this| {
             let mut first = None;

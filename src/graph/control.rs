@@ -109,7 +109,7 @@ impl Builder {
     ) -> NodeId {
         let (left_span, right_span) = (left.span, right.span);
         let condition = self.condition(left);
-        let before = self.state.clone();
+        let before = self.snapshot();
         self.assume(&condition, operator == Operator::And);
         let right = self.value(right);
         let after = std::mem::replace(&mut self.state, before);
@@ -139,14 +139,14 @@ impl Builder {
     ) -> (NodeId, NodeId, NodeId) {
         let (condition, before, first_start, first_value) = self.scoped(|this| {
             let condition = this.condition(condition);
-            let before = this.state.clone();
+            let before = this.snapshot();
             this.assume(&condition, true);
-            let start = this.state.clone();
+            let start = this.snapshot();
             (condition, before, start, first(this))
         });
         let first_end = std::mem::replace(&mut self.state, before.clone());
         self.assume(&condition, false);
-        let second_start = self.state.clone();
+        let second_start = self.snapshot();
         let second_value = second(self);
         match (first_end.dead, self.state.dead) {
             (true, _) => return (condition.node, second_value, second_value),
@@ -212,15 +212,19 @@ impl Builder {
     }
 
     pub fn try_block(&mut self, body: Expr, otherwise: Expr, handlers: Vec<Expr>) -> NodeId {
-        let (before, first_assignment) = (self.state.clone(), self.assigned.len());
+        let (before, first_assignment) = (self.snapshot(), self.assigned.len());
         self.value(body);
         let assignments = first_assignment..self.assigned.len();
         self.value(otherwise);
         let finished = std::mem::replace(&mut self.state, before);
         self.allow_any_of(assignments, self.slots.len());
-        let raised = self.state.clone();
+        let raised = self.snapshot();
+        self.steps += handlers.len() * self.slots.len();
         let mut handled = Vec::new();
         for handler in handlers {
+            if self.gives_up(handler.span) {
+                break;
+            }
             self.value(handler);
             let mut end = std::mem::replace(&mut self.state, raised.clone());
             if let Some(call) = end.last_call.filter(|_| !end.dead) {

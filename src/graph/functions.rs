@@ -41,7 +41,7 @@ impl Builder {
             yields: Vec::new(),
             nodes: first..NodeId(u32::MAX),
         });
-        let outside = (self.state.clone(), std::mem::take(&mut self.loops));
+        let outside = (self.snapshot(), std::mem::take(&mut self.loops));
         let (outer_slots, first_assignment, first_capture) =
             (self.slots.len(), self.assigned.len(), self.captures.len());
         self.state.dead = false;

@@ -1,6 +1,6 @@
 //! Loops, whose bodies are run once with a stand-in for what each variable carries round.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::builder::{Builder, UNSET};
 use super::state::State;
@@ -12,8 +12,9 @@ impl Builder {
         &mut self,
         list: impl FnOnce(&mut (Vec<State>, Vec<State>)) -> &mut Vec<State>,
     ) -> NodeId {
+        let state = self.snapshot();
         if let Some(open) = self.loops.last_mut() {
-            list(open).push(self.state.clone());
+            list(open).push(state);
             self.state.dead = true;
         }
         UNSET
@@ -82,7 +83,7 @@ impl Builder {
         let first_node = self.next_id();
         let (_, breaks) = self.repeat(span, |this| {
             let condition = this.condition(condition);
-            let mut ended = this.state.clone();
+            let mut ended = this.snapshot();
             this.assume(&condition, true);
             this.value(body);
             std::mem::swap(&mut this.state, &mut ended);
@@ -119,7 +120,7 @@ impl Builder {
             variables: Vec::new(),
             breaks: false,
         });
-        let before = self.state.clone();
+        let before = self.snapshot();
         let mut tops: Vec<(usize, NodeId, NodeId)> = Vec::new();
         for slot in 0..self.slots.len() {
             let initial = self.slot_value(slot);
@@ -148,13 +149,14 @@ impl Builder {
         let bottom = std::mem::replace(&mut self.state, before);
 
         let mut variables: Vec<[NodeId; 3]> = Vec::new();
+        let mut changed = FxHashSet::default();
         for &(_, initial, top) in &tops {
             self.graph.nodes[top.0 as usize] = Node::Same(initial);
         }
         // A parameter's name comes after its twin, and decides what both carry.
         for &(slot, initial, top) in tops.iter().rev() {
             let next = bottom.get(slot).filter(|_| !bottom.dead).unwrap_or(top);
-            if next != top && variables.iter().all(|known| known[0] != top) {
+            if next != top && changed.insert(top) {
                 variables.push([top, initial, next]);
                 if self.unchanged[next.0 as usize] != top {
                     self.graph.nodes[top.0 as usize] = Node::Carried {
@@ -170,10 +172,7 @@ impl Builder {
             self.state = ended;
         } else {
             let mut looped = FxHashMap::default();
-            for &(slot, _, top) in tops
-                .iter()
-                .filter(|(_, _, top)| variables.iter().any(|known| known[0] == *top))
-            {
+            for &(slot, _, top) in tops.iter().filter(|(_, _, top)| changed.contains(top)) {
                 let node = *looped.entry(top).or_insert_with(|| {
                     self.add(Node::Looped { repeat, top }, self.graph.span(top))
                 });

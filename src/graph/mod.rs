@@ -36,6 +36,8 @@ pub struct Graph {
     pub stores: Vec<Store>,
     /// What a statement leaves in the names of its scope, or a function writes to its module's.
     pub bindings: Vec<(Name, NodeId)>,
+    /// Where building stopped, if it took too long.
+    pub abandoned_at: Option<Span>,
     assumptions: Vec<Assumption>,
 }
 

@@ -124,11 +124,18 @@ impl Builder {
             node,
             span: at.span,
         };
-        conditions.into_iter().flatten().reduce(|left, right| {
-            self.add(
-                Node::Binary(operator, operand(left), operand(right)),
-                at.span,
-            )
-        })
+        // Pairs are joined level by level, so that a wide pattern makes no deep condition.
+        let mut level: Vec<_> = conditions.into_iter().flatten().collect();
+        while level.len() > 1 {
+            let join = |pair: &[NodeId]| match *pair {
+                [left, right] => self.add(
+                    Node::Binary(operator, operand(left), operand(right)),
+                    at.span,
+                ),
+                _ => pair[0],
+            };
+            level = level.chunks(2).map(join).collect();
+        }
+        level.pop()
     }
 }

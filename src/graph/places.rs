@@ -144,6 +144,10 @@ impl Builder {
                 self.captures.push((node, name, assignments));
                 continue;
             };
+            self.steps += self.graph.functions.len() + self.assigned.len() - assignments;
+            if self.gives_up(self.graph.span(node)) {
+                return;
+            }
             let inside = self
                 .graph
                 .function_of(node)
@@ -311,6 +315,7 @@ impl Builder {
                 value.span,
             );
         }
+        self.steps += self.slots.len() / 4;
         let is_shared = old != UNSET && !matches!(self.graph.node(old), Node::Constant(_));
         for slot in 0..self.slots.len() {
             if slot == place.slot || (is_shared && self.slot_value(slot) == old) {

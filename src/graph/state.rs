@@ -29,6 +29,12 @@ impl State {
 }
 
 impl Builder {
+    /// A copy of the current state, from which another path can start.
+    pub fn snapshot(&mut self) -> State {
+        self.steps += self.slots.len();
+        self.state.clone()
+    }
+
     /// Merges other paths into the current one, with no condition to tell them apart.
     pub fn join_with(&mut self, mut others: Vec<State>) {
         others.retain(|state| !state.dead);

@@ -12,7 +12,7 @@ use std::collections::BTreeSet;
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 use rustc_hash::FxHashMap;
 
@@ -23,6 +23,7 @@ use crate::library::{Catalog, Library};
 use crate::sieve::{Sieve, Use};
 use crate::source::SourceFile;
 use crate::syntax::form::{self, Definition, Header, Name, Span};
+use crate::syntax::limit::Limit;
 use crate::syntax::outline::{Item, is_word_byte};
 use crate::syntax::{self, Conventions};
 
@@ -83,8 +84,12 @@ struct File {
 struct Outline {
     items: Vec<Item>,
     units: Vec<OnceLock<Box<Unit>>>,
+    /// The parts that a syntax error keeps from being read as they were meant.
+    garbled: Vec<Span>,
     /// The items that may give each name a value.
     binders: Cache<Name, Arc<[u32]>>,
+    definers: Cache<Name, Arc<[u32]>>,
+    first_bindings: Cache<(u32, Name), (ItemId, graph::NodeId)>,
     /// The statements that may import all of a module.
     wildcards: OnceLock<Vec<u32>>,
 }
@@ -225,6 +230,14 @@ impl<'p> Project<'p> {
         .find(|&id| position < self.item(id).span.end as usize)
     }
 
+    /// Reports a syntax error that garbles this position, where there may be SQL.
+    pub fn require_readable(&self, file: FileId, position: usize) {
+        let mut garbled = self.outline(file).garbled.iter();
+        if let Some(&span) = garbled.find(|span| span.range().contains(&position)) {
+            self.report_at(file, span, "a syntax error hides code that may run SQL");
+        }
+    }
+
     pub fn unit(&self, id: ItemId) -> &Unit {
         self.outline(id.file).units[id.index as usize].get_or_init(|| {
             let item = self.item(id);
@@ -244,6 +257,7 @@ impl<'p> Project<'p> {
                 .sieve
                 .as_ref()
                 .and_then(|_| syntax::frontend(self.language).scan(text));
+            let mut garbled = Vec::new();
             let (items, units) = match scanned {
                 Some(items) => items
                     .into_iter()
@@ -251,7 +265,8 @@ impl<'p> Project<'p> {
                     .unzip(),
                 None => {
                     self.count_parse(text.len() as u32);
-                    let lowered =
+                    let lowered;
+                    (lowered, garbled) =
                         syntax::lower_file(self.language, text, &|path| self.included(file, path));
                     let unit = |index, definition| {
                         OnceLock::from(self.assemble(ItemId { file, index }, definition))
@@ -265,7 +280,10 @@ impl<'p> Project<'p> {
             Box::new(Outline {
                 items,
                 units,
+                garbled,
                 binders: Cache::default(),
+                definers: Cache::default(),
+                first_bindings: Cache::default(),
                 wildcards: OnceLock::new(),
             })
         })
@@ -285,21 +303,15 @@ impl<'p> Project<'p> {
             statements,
             wildcard_imports,
             errors,
-            too_deep,
+            passed,
         } = definition;
-        if let Some(span) = too_deep {
-            self.report_at(
-                id.file,
-                span,
-                &format!(
-                    "the code nests more deeply than the limit of {} levels",
-                    syntax::MAX_NESTING
-                ),
-            );
-        }
         let graph = body
             .map(|body| graph::build(body, self.conventions.shares_objects))
             .unwrap_or_default();
+        let abandoned = graph.abandoned_at.map(|span| (Limit::GraphSteps, span));
+        if let Some((limit, span)) = passed.or(abandoned) {
+            self.report_at(id.file, span, &limit.to_string());
+        }
         Box::new(Unit {
             id,
             header,
@@ -377,16 +389,20 @@ impl<K, V> Default for Cache<K, V> {
 }
 
 impl<K: Hash + Eq, V: Clone> Cache<K, V> {
+    fn lock(&self) -> MutexGuard<'_, FxHashMap<K, V>> {
+        self.0
+            .lock()
+            .unwrap_or_else(|poisoned| poisoned.into_inner())
+    }
+
+    fn peek(&self, key: &K) -> Option<V> {
+        self.lock().get(key).cloned()
+    }
+
     pub fn get(&self, key: K, compute: impl FnOnce() -> V) -> V {
-        let lock = || {
-            self.0
-                .lock()
-                .unwrap_or_else(|poisoned| poisoned.into_inner())
-        };
-        let known = lock().get(&key).cloned();
-        known.unwrap_or_else(|| {
+        self.peek(&key).unwrap_or_else(|| {
             let value = compute();
-            lock().entry(key).or_insert(value).clone()
+            self.lock().entry(key).or_insert(value).clone()
         })
     }
 }

@@ -175,7 +175,7 @@ impl Project<'_> {
             let binds = |at: usize| {
                 let id = self.item_at(file, at)?;
                 let item = self.item(id);
-                let assigned = || text[at + name.len()..].starts_with(" = ");
+                let assigned = || text[at + name.len()..].trim_start().starts_with('=');
                 let may_bind = match item.kind {
                     ItemKind::Statement => item.name == *name || item.name.is_empty() || assigned(),
                     ItemKind::Extension => false,
@@ -187,6 +187,50 @@ impl Project<'_> {
             found.dedup();
             found.into()
         })
+    }
+
+    /// The binders that plainly define or import a name.
+    fn definers(&self, file: FileId, name: &Name) -> Arc<[u32]> {
+        self.outline(file).definers.get(name.clone(), || {
+            let defines = |&index: &u32| {
+                let id = ItemId { file, index };
+                self.item(id).name == *name || self.is_import(id)
+            };
+            self.binders(file, name)
+                .iter()
+                .copied()
+                .filter(defines)
+                .collect()
+        })
+    }
+
+    /// The binding that gave a variable its object, past the statements that only use it.
+    pub fn first_binding(&self, mut binding: (ItemId, NodeId), name: &Name) -> (ItemId, NodeId) {
+        let known = &self.outline(binding.0.file).first_bindings;
+        let mut passed = Vec::new();
+        loop {
+            let (statement, node) = binding;
+            let key = (statement.index, name.clone());
+            if let Some(first) = known.peek(&key) {
+                binding = first;
+                break;
+            }
+            let graph = &self.unit(statement).graph;
+            let only_uses = matches!(graph.node(graph.object(node)), Node::Path(path) if path.anchor == Anchor::Scope && path.segments == [name.clone()]);
+            match only_uses.then(|| self.earlier(statement, name)).flatten() {
+                Some(Symbol::Variable(item, node))
+                    if item.file == statement.file && item < statement =>
+                {
+                    binding = (item, node)
+                }
+                _ => break,
+            }
+            passed.push(key);
+        }
+        for key in passed {
+            known.get(key, || binding);
+        }
+        binding
     }
 
     pub fn is_import(&self, statement: ItemId) -> bool {
@@ -528,13 +572,13 @@ impl Resolver<'_, '_> {
         let visible = &binders[..before.filter(|_| in_order).map_or(binders.len(), |before| {
             binders.partition_point(|&index| index < before.index)
         })];
-        let candidates = || {
-            let all = visible.iter().rev().map(|&index| ItemId {
-                file: scope.file,
-                index,
-            });
-            all.filter(move |&id| project.item(id).parent == scope.container && Some(id) != before)
+        let id = |&index: &u32| ItemId {
+            file: scope.file,
+            index,
         };
+        let in_scope =
+            |&id: &ItemId| project.item(id).parent == scope.container && Some(id) != before;
+        let candidates = || visible.iter().rev().map(id).filter(in_scope);
         // Other statements mostly just use a function, class or import, so they are not parsed.
         let is_setter = |id| {
             project
@@ -542,7 +586,10 @@ impl Resolver<'_, '_> {
                 .strip_prefix('@')
                 .is_some_and(|decorator| decorator.starts_with(&format!("{name}.")))
         };
-        let plain = candidates().find(|&id| {
+        let definers = project.definers(scope.file, name);
+        let count = definers.partition_point(|index| Some(index) <= visible.last());
+        let mut definers = definers[..count].iter().rev().map(id).filter(in_scope);
+        let plain = definers.find(|&id| {
             (project.item(id).name == *name
                 && !is_setter(id)
                 && project.item(id).kind != ItemKind::Module)

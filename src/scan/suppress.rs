@@ -183,14 +183,8 @@ fn silences_other_tool(comment: &str) -> bool {
 
 /// The comments in a range that starts outside any string. A parser tells them from text in strings.
 fn comments(file: &SourceFile, range: Range<usize>) -> Vec<Range<usize>> {
-    let grammar = match Language::of(&file.path) {
-        Some(Language::Python) => tree_sitter_python::LANGUAGE,
-        Some(Language::Rust) => tree_sitter_rust::LANGUAGE,
-        None => return Vec::new(),
-    };
-    let mut parser = tree_sitter::Parser::new();
-    let loaded = parser.set_language(&grammar.into()).ok();
-    let Some(tree) = loaded.and_then(|()| parser.parse(&file.text[range.clone()], None)) else {
+    let parse = |language| crate::syntax::parse(language, &file.text[range.clone()]);
+    let Some(tree) = Language::of(&file.path).and_then(parse) else {
         return Vec::new();
     };
 

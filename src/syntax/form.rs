@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::limit::Limit;
 use crate::template::Encoding;
 
 pub type Name = smol_str::SmolStr;
@@ -62,8 +63,14 @@ pub struct Definition {
     /// Modules whose every name is imported.
     pub wildcard_imports: Vec<Path>,
     pub errors: Vec<Span>,
-    /// Where the code nests too deeply to be lowered.
-    pub too_deep: Option<Span>,
+    /// The first limit that the code passes, and where.
+    pub passed: Option<(Limit, Span)>,
+}
+
+impl Definition {
+    pub fn passes(&mut self, limit: Limit, span: Span) {
+        self.passed.get_or_insert((limit, span));
+    }
 }
 
 #[derive(Debug, Default)]
@@ -338,28 +345,57 @@ impl Expr {
         )
     }
 
+    /// The body of the first clause whose condition holds, or else `otherwise`.
+    ///
+    /// Later stages recurse once for each clause. So a very long chain is cut into runs, of which
+    /// any one may be taken.
+    pub fn first_of(mut clauses: Vec<(Self, Self, Span)>, otherwise: Self) -> Self {
+        if clauses.is_empty() {
+            return otherwise;
+        }
+        let mut last_run = |otherwise| {
+            let start = clauses.len().checked_sub(1)? / MAX_RUN * MAX_RUN;
+            let run = clauses.drain(start..).rev();
+            Some(run.fold(otherwise, |rest, (condition, body, span)| {
+                Self::branch(condition, body, rest, span)
+            }))
+        };
+        let span = otherwise.span;
+        let mut chain = last_run(otherwise).unwrap_or(Self::none(span));
+        while let Some(run) = last_run(Self::new(Kind::Raise(Vec::new()), span)) {
+            chain = Self::branch(Self::unknown(span), run, chain, span);
+        }
+        chain
+    }
+
+    /// How many levels [`Expr::first_of`] makes of this many clauses, at most.
+    pub fn depth_of_chain(clauses: usize) -> usize {
+        clauses.min(MAX_RUN) + clauses / MAX_RUN
+    }
+
     /// Tries the arms in order. `otherwise` is the value when none matches.
     pub fn matching(subject: Self, arms: Vec<Arm>, otherwise: Self, span: Span) -> Self {
         let name = Name::new_static("<subject>");
         let subject_span = subject.span;
-        let mut rest = otherwise;
-        for Arm {
-            pattern,
-            guard,
-            body,
-        } in arms.into_iter().rev()
-        {
+        let clause = |arm: Arm| {
             let read = Self::new(Kind::Name(name.clone()), subject_span);
-            let mut condition = Self::new(Kind::Matches(read.into(), pattern), subject_span);
-            if let Some(guard) = guard {
+            let mut condition = Self::new(Kind::Matches(read.into(), arm.pattern), subject_span);
+            if let Some(guard) = arm.guard {
                 condition = Self::binary(Operator::And, condition, guard);
             }
-            rest = Self::branch(condition, body, rest, span);
-        }
+            (condition, arm.body, span)
+        };
+        let chain = Self::first_of(arms.into_iter().map(clause).collect(), otherwise);
         let keep = Kind::Assign(Pattern::Bind(name, Binding::New), subject.into());
-        Self::new(Kind::Block(vec![Self::new(keep, subject_span), rest]), span)
+        Self::new(
+            Kind::Block(vec![Self::new(keep, subject_span), chain]),
+            span,
+        )
     }
 }
+
+/// How many clauses of a chain are known to exclude one another.
+const MAX_RUN: usize = 128;
 
 pub struct Arm {
     pub pattern: Pattern,

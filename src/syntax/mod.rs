@@ -3,20 +3,19 @@
 //! A file is first cut into an outline of items by a cheap scanner. An item is parsed and lowered
 //! when the analysis asks for it.
 
+mod damage;
 pub mod form;
+pub mod limit;
 pub mod outline;
 mod python;
 mod rust;
 pub mod tree;
 
-use form::Definition;
-use outline::Item;
+use form::{Definition, Name, Span};
+use outline::{Item, ItemKind};
 use tree::{Node, Tree};
 
 use crate::language::Language;
-
-/// How deeply code may nest. What lies deeper is reported, not analysed.
-pub const MAX_NESTING: usize = 1000;
 
 /// All that the analysis needs from one language.
 pub trait Frontend: Sync {
@@ -24,6 +23,9 @@ pub trait Frontend: Sync {
 
     /// Cuts a file into items without parsing it. Gives up on text that it cannot be sure of.
     fn scan(&self, text: &str) -> Option<Vec<Item>>;
+
+    /// Where the first bracket, string or comment is that does not pair up, or its statement starts.
+    fn unpaired(&self, text: &str) -> Option<usize>;
 
     /// The same items as [`Frontend::scan`] gives, from a parsed file, each with its nodes.
     fn outline<'t>(&self, root: Node<'t>) -> Vec<(Item, Vec<Node<'t>>)>;
@@ -75,6 +77,11 @@ pub fn frontend(language: Language) -> &'static dyn Frontend {
     }
 }
 
+/// tree-sitter's own tree, with its comments and parents, unless the text is past a limit.
+pub fn parse(language: Language, text: &str) -> Option<tree_sitter::Tree> {
+    frontend(language).grammar().parse(text, &mut 0).ok()
+}
+
 /// Parses and lowers one item that the scanner found.
 pub fn lower_item(language: Language, text: &str, item: &Item, files: Includes<'_>) -> Definition {
     let frontend = frontend(language);
@@ -89,14 +96,33 @@ pub fn lower_item(language: Language, text: &str, item: &Item, files: Includes<'
     let nodes: Vec<_> = tree.root().top_nodes();
     let mut definition = frontend.lower(&nodes, files);
     definition.errors = tree.errors().to_vec();
+    if let Some(limit) = tree.limit() {
+        definition.passes(limit, item.span);
+    }
     definition
 }
 
-/// Parses a whole file, and lowers all its items.
-pub fn lower_file(language: Language, text: &str, files: Includes<'_>) -> Vec<(Item, Definition)> {
+/// Parses a whole file, and lowers all its items. Also gives the parts that a syntax error garbles.
+pub fn lower_file(
+    language: Language,
+    text: &str,
+    files: Includes<'_>,
+) -> (Vec<(Item, Definition)>, Vec<Span>) {
     let frontend = frontend(language);
-    let tree = Tree::parse(frontend.grammar(), text, 0);
+    let (tree, garbled) = damage::parse(frontend, text);
     let errors = tree.errors();
+    if let Some(limit) = tree.limit() {
+        let whole = Item {
+            kind: ItemKind::Statement,
+            name: Name::default(),
+            span: Span::new(0, text.len()),
+            body_start: None,
+            parent: None,
+        };
+        let mut definition = Definition::default();
+        definition.passes(limit, whole.span);
+        return (vec![(whole, definition)], garbled);
+    }
     let lower = |(item, nodes): (Item, Vec<Node<'_>>)| {
         let mut definition = frontend.lower(&nodes, files);
         let first = errors.partition_point(|error| error.end < item.span.start);
@@ -106,9 +132,6 @@ pub fn lower_file(language: Language, text: &str, files: Includes<'_>) -> Vec<(I
         definition.errors = inside.copied().collect();
         (item, definition)
     };
-    frontend
-        .outline(tree.root())
-        .into_iter()
-        .map(lower)
-        .collect()
+    let items = frontend.outline(tree.root()).into_iter().map(lower);
+    (items.collect(), garbled)
 }

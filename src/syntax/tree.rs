@@ -5,17 +5,24 @@
 
 use std::borrow::Cow;
 use std::cell::RefCell;
+use std::ops::ControlFlow;
 
 use super::form::Span;
+use super::limit::{Limit, MAX_PARSER_STEPS};
 
 pub struct Grammar {
     language: tree_sitter::Language,
     kinds: Vec<(String, bool)>,
     fields: Vec<String>,
+    /// The limit that a text passes, if the parser must not see it.
+    refusal: fn(&str) -> Option<Limit>,
 }
 
+/// How many steps tree-sitter takes between two reports of its progress.
+const STEPS_PER_REPORT: usize = 100;
+
 impl Grammar {
-    pub fn new(language: tree_sitter::Language) -> Self {
+    pub fn new(language: tree_sitter::Language, refusal: fn(&str) -> Option<Limit>) -> Self {
         let kind = |id| {
             let name = language.node_kind_for_id(id).unwrap_or_default();
             (name.to_owned(), language.node_kind_is_named(id))
@@ -30,7 +37,38 @@ impl Grammar {
             kinds: (0..language.node_kind_count() as u16).map(kind).collect(),
             fields: (0..=language.field_count() as u16).map(field).collect(),
             language,
+            refusal,
         }
+    }
+
+    /// Parses a text, and adds the work that it takes to `steps`.
+    pub fn parse(&'static self, text: &str, steps: &mut usize) -> Result<tree_sitter::Tree, Limit> {
+        if let Some(limit) = (self.refusal)(text) {
+            return Err(limit);
+        }
+        let mut progress = |_: &tree_sitter::ParseState| {
+            *steps += STEPS_PER_REPORT;
+            if *steps > MAX_PARSER_STEPS {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        };
+        PARSER.with_borrow_mut(|(parser, current)| {
+            if !current.is_some_and(|current| std::ptr::eq(current, self)) {
+                parser
+                    .set_language(&self.language)
+                    .expect("the grammar matches tree-sitter");
+                *current = Some(self);
+            }
+            let mut read = |at: usize, _| text.as_bytes().get(at..).unwrap_or_default();
+            let options = tree_sitter::ParseOptions::new().progress_callback(&mut progress);
+            let parsed = parser.parse_with_options(&mut read, None, Some(options));
+            parsed.ok_or_else(|| {
+                parser.reset();
+                Limit::ParserSteps
+            })
+        })
     }
 }
 
@@ -40,6 +78,7 @@ pub struct Tree<'s> {
     /// In document order, so that a node's descendants follow it.
     nodes: Vec<Entry>,
     errors: Vec<Span>,
+    limit: Option<Limit>,
 }
 
 struct Entry {
@@ -60,25 +99,36 @@ thread_local! {
 impl<'s> Tree<'s> {
     /// Parses `text`, which stands at `offset` in its file.
     pub fn parse(grammar: &'static Grammar, text: impl Into<Cow<'s, str>>, offset: u32) -> Self {
-        let text = text.into();
-        let parsed = PARSER.with_borrow_mut(|(parser, current)| {
-            if !current.is_some_and(|current| std::ptr::eq(current, grammar)) {
-                parser
-                    .set_language(&grammar.language)
-                    .expect("the grammar matches tree-sitter");
-                *current = Some(grammar);
-            }
-            parser
-                .parse(text.as_bytes(), None)
-                .expect("the parser has a language")
-        });
+        Self::parse_within(grammar, text, offset, &mut 0)
+    }
+
+    /// Like [`Tree::parse`], for texts that share one limit. `steps` counts their work.
+    pub fn parse_within(
+        grammar: &'static Grammar,
+        text: impl Into<Cow<'s, str>>,
+        offset: u32,
+        steps: &mut usize,
+    ) -> Self {
         let mut tree = Self {
-            text,
+            text: text.into(),
             offset,
             nodes: Vec::new(),
             errors: Vec::new(),
+            limit: None,
         };
-        tree.copy(grammar, &parsed);
+        match grammar.parse(&tree.text, steps) {
+            Ok(parsed) => tree.copy(grammar, &parsed),
+            Err(limit) => {
+                tree.limit = Some(limit);
+                tree.nodes.push(Entry {
+                    kind: ERROR,
+                    field: "",
+                    named: true,
+                    span: Span::new(0, tree.text.len()).shifted(offset),
+                    end: 1,
+                });
+            }
+        }
         tree
     }
 
@@ -136,6 +186,11 @@ impl<'s> Tree<'s> {
     /// The parts that did not parse, in order and without overlap.
     pub fn errors(&self) -> &[Span] {
         &self.errors
+    }
+
+    /// The limit that the text passes, in which case the root has no children.
+    pub fn limit(&self) -> Option<Limit> {
+        self.limit
     }
 }
 

@@ -1,17 +1,17 @@
 //! Lowers Python's expressions and assignment targets.
 
 use super::Lowering;
-use crate::syntax::MAX_NESTING;
 use crate::syntax::form::{
     Argument, Binding, Clause, Comprehension, Constant, Expr, Function, INHERITED, Kind, Name,
     Operator, Passing, Pattern, Type,
 };
+use crate::syntax::limit::{Limit, MAX_NESTING};
 use crate::syntax::tree::Node;
 
 impl Lowering {
     pub(super) fn expression(&mut self, node: Node<'_>) -> Expr {
         if self.depth >= MAX_NESTING {
-            self.definition.too_deep.get_or_insert(node.span());
+            self.definition.passes(Limit::Nesting, node.span());
             return Expr::unknown(node.span());
         }
         self.depth += 1;
@@ -245,9 +245,13 @@ impl Lowering {
     }
 
     pub(super) fn target(&mut self, node: Option<Node<'_>>, binding: Binding) -> Pattern {
-        let Some(node) = node.filter(|_| self.depth < MAX_NESTING) else {
+        let Some(node) = node else {
             return Pattern::Ignore;
         };
+        if self.depth >= MAX_NESTING {
+            self.definition.passes(Limit::Nesting, node.span());
+            return Pattern::Ignore;
+        }
         self.depth += 1;
         let pattern = match node.kind() {
             "identifier" => Pattern::Bind(node.text().into(), binding),

@@ -8,15 +8,18 @@ mod string;
 
 use std::sync::LazyLock;
 
+use rustc_hash::FxHashSet;
+
 use super::form::{Definition, Name};
+use super::limit::{Limit, MAX_INDENTATIONS};
 use super::outline::{Item, ItemKind};
 use super::tree::{Grammar, Node};
-use super::{Conventions, Frontend, Includes, MAX_NESTING};
+use super::{Conventions, Frontend, Includes};
 
 pub struct Python;
 
 static GRAMMAR: LazyLock<Grammar> =
-    LazyLock::new(|| Grammar::new(tree_sitter_python::LANGUAGE.into()));
+    LazyLock::new(|| Grammar::new(tree_sitter_python::LANGUAGE.into(), refusal));
 
 impl Frontend for Python {
     fn grammar(&self) -> &'static Grammar {
@@ -27,9 +30,13 @@ impl Frontend for Python {
         scanner::scan(text)
     }
 
+    fn unpaired(&self, text: &str) -> Option<usize> {
+        scanner::unpaired(text)
+    }
+
     fn outline<'t>(&self, root: Node<'t>) -> Vec<(Item, Vec<Node<'t>>)> {
         let mut items = Vec::new();
-        outline(root, None, 0, &mut items);
+        outline(root, None, &mut items);
         items
     }
 
@@ -64,25 +71,40 @@ impl Frontend for Python {
     }
 }
 
+/// Each level that the grammar holds open has its own width. They are counted as it counts them,
+/// and in strings too, since a syntax error can turn those into code.
+fn refusal(text: &str) -> Option<Limit> {
+    if memchr::memchr_iter(b'\n', text.as_bytes()).count() < MAX_INDENTATIONS {
+        return None;
+    }
+    let mut widths = FxHashSet::default();
+    let mut continued = 0;
+    for line in text.lines() {
+        let code = line.trim_start_matches([' ', '\t', '\r', '\x0c']);
+        let indentation = line[..line.len() - code.len()].bytes();
+        let width = indentation.fold(continued, |width: usize, byte| match byte {
+            b' ' => width + 1,
+            b'\t' => width + 8,
+            _ => 0,
+        });
+        widths.insert(width);
+        continued = if code == "\\" { width } else { 0 };
+    }
+    (widths.len() > MAX_INDENTATIONS).then_some(Limit::Indentations)
+}
+
 #[derive(Default)]
 struct Lowering {
     definition: Definition,
     depth: usize,
 }
 
-fn outline<'t>(
-    block: Node<'t>,
-    parent: Option<u32>,
-    depth: usize,
-    items: &mut Vec<(Item, Vec<Node<'t>>)>,
-) {
+fn outline<'t>(block: Node<'t>, parent: Option<u32>, items: &mut Vec<(Item, Vec<Node<'t>>)>) {
     for node in block.top_nodes() {
         let inner = undecorated(node);
         let (kind, name) = match inner.kind() {
             "function_definition" => (ItemKind::Function, inner.field_text("name")),
-            "class_definition" if depth < MAX_NESTING => {
-                (ItemKind::Class, inner.field_text("name"))
-            }
+            "class_definition" => (ItemKind::Class, inner.field_text("name")),
             _ => (ItemKind::Statement, scanner::assigned_name(node.text())),
         };
         let colon = inner.child_of_kind(":").filter(|_| kind == ItemKind::Class);
@@ -90,15 +112,23 @@ fn outline<'t>(
         let item = Item {
             kind,
             name: Name::new(name),
-            span: node.span(),
+            span: node.span().to(last_token(node).span()),
             body_start,
             parent,
         };
         items.push((item, vec![node]));
         if let Some(body) = inner.field("body").filter(|_| body_start.is_some()) {
-            outline(body, Some(items.len() as u32 - 1), depth + 1, items);
+            outline(body, Some(items.len() as u32 - 1), items);
         }
     }
+}
+
+/// A block's node also covers the comments that follow its code.
+fn last_token(mut node: Node<'_>) -> Node<'_> {
+    while let Some(last) = node.tokens().last() {
+        node = last;
+    }
+    node
 }
 
 fn undecorated(node: Node<'_>) -> Node<'_> {

@@ -64,6 +64,17 @@ pub fn scan(text: &str) -> Option<Vec<Item>> {
     Some(items)
 }
 
+pub fn unpaired(text: &str) -> Option<usize> {
+    let mut at = 0;
+    loop {
+        let (_, start) = next_line(text.as_bytes(), at)?;
+        let Some(line) = logical_line(text.as_bytes(), start) else {
+            return Some(start);
+        };
+        at = line.next;
+    }
+}
+
 fn classify(line: &str) -> (ItemKind, &str) {
     let mut words = line
         .split(|c: char| c.is_ascii_whitespace() || c == '\\')

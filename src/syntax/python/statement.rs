@@ -3,11 +3,11 @@
 use super::annotation::{annotation, constraint};
 use super::expression::operator;
 use super::{Lowering, dotted, undecorated};
-use crate::syntax::MAX_NESTING;
 use crate::syntax::form::{
     Anchor, Arm, Binding, Decorator, Definition, Expr, Function, Kind, Name, Parameter,
     ParameterKind, Path, Pattern, Role, Span, Type,
 };
+use crate::syntax::limit::{Limit, MAX_NESTING};
 use crate::syntax::tree::Node;
 
 impl Lowering {
@@ -287,24 +287,20 @@ impl Lowering {
             .children()
             .filter(|child| child.role() == "alternative");
         let clauses: Vec<_> = std::iter::once(node).chain(alternatives).collect();
-        if clauses.len() > MAX_NESTING {
-            self.definition.too_deep.get_or_insert(node.span());
-        }
-        let mut rest = Expr::none(node.span());
-        for &clause in clauses.iter().take(MAX_NESTING).rev() {
+        let depth = Expr::depth_of_chain(clauses.len());
+        self.depth += depth;
+        let (mut guarded, mut otherwise) = (Vec::new(), Expr::none(node.span()));
+        for clause in clauses {
             if clause.kind() == "else_clause" {
-                rest = self.field(clause, "body");
+                otherwise = self.field(clause, "body");
             } else {
                 self.record_header(clause);
-                rest = Expr::branch(
-                    self.field(clause, "condition"),
-                    self.field(clause, "consequence"),
-                    rest,
-                    clause.span(),
-                );
+                let condition = self.field(clause, "condition");
+                guarded.push((condition, self.field(clause, "consequence"), clause.span()));
             }
         }
-        rest.kind
+        self.depth -= depth;
+        Expr::first_of(guarded, otherwise).kind
     }
 
     /// A loop's `else` runs unless the loop breaks, which is taken to be possible.
@@ -397,11 +393,10 @@ impl Lowering {
             ),
         };
         let mut arms = Vec::new();
-        for clause in node.field("body").into_iter().flat_map(Node::children) {
-            if arms.len() == MAX_NESTING {
-                self.definition.too_deep.get_or_insert(clause.span());
-                break;
-            }
+        let clauses = || node.field("body").into_iter().flat_map(Node::children);
+        let depth = Expr::depth_of_chain(clauses().count());
+        self.depth += depth;
+        for clause in clauses() {
             let cases = clause
                 .children()
                 .filter(|child| child.kind() == "case_pattern");
@@ -416,17 +411,21 @@ impl Lowering {
                 body: self.field(clause, "consequence"),
             });
         }
+        self.depth -= depth;
         Expr::matching(subject, arms, Expr::none(node.span()), node.span()).kind
     }
 
     fn case(&mut self, node: Node<'_>, depth: usize) -> Pattern {
+        if depth > MAX_NESTING {
+            self.definition.passes(Limit::Nesting, node.span());
+            return Pattern::Refutable;
+        }
         let mut parts = |node: Node<'_>| {
             node.children()
                 .map(|child| self.case(child, depth + 1))
                 .collect::<Vec<_>>()
         };
         match node.kind() {
-            _ if depth > MAX_NESTING => Pattern::Refutable,
             "case_pattern" if node.text() == "_" => Pattern::Ignore,
             "case_pattern" | "as_pattern" => Pattern::All(parts(node)),
             "union_pattern" => Pattern::Either(parts(node)),

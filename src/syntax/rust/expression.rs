@@ -3,16 +3,16 @@
 use super::macros::appended;
 use super::pattern::variant_prefix;
 use super::{Lowering, identifier, string};
-use crate::syntax::MAX_NESTING;
 use crate::syntax::form::{
     Argument, Arm, Binding, Constant, Expr, Function, Kind, Name, Operator, Passing, Pattern, Type,
 };
+use crate::syntax::limit::{Limit, MAX_NESTING};
 use crate::syntax::tree::Node;
 
 impl Lowering<'_> {
     pub(super) fn expression(&mut self, node: Node<'_>) -> Expr {
         if self.depth >= MAX_NESTING {
-            self.definition.too_deep.get_or_insert(node.span());
+            self.definition.passes(Limit::Nesting, node.span());
             return Expr::unknown(node.span());
         }
         self.depth += 1;
@@ -162,15 +162,7 @@ impl Lowering<'_> {
                 value: self.field(node, "right").into(),
                 in_place: true,
             },
-            "if_expression" => {
-                Expr::branch(
-                    self.field(node, "condition"),
-                    self.field(node, "consequence"),
-                    self.field(node, "alternative"),
-                    span,
-                )
-                .kind
-            }
+            "if_expression" => self.if_chain(node),
             "let_condition" => {
                 Kind::Matches(self.field(node, "value").into(), self.pattern_field(node))
             }
@@ -416,19 +408,34 @@ impl Lowering<'_> {
         }
     }
 
+    fn if_chain(&mut self, node: Node<'_>) -> Kind {
+        let links: Vec<_> = std::iter::successors(Some(node), |link| {
+            let next = link.field("alternative")?.first();
+            next.filter(|next| next.kind() == "if_expression")
+        })
+        .collect();
+        let depth = Expr::depth_of_chain(links.len());
+        self.depth += depth;
+        let clause = |&link: &Node<'_>| {
+            let condition = self.field(link, "condition");
+            (condition, self.field(link, "consequence"), link.span())
+        };
+        let clauses = links.iter().map(clause).collect();
+        let otherwise = self.field(links[links.len() - 1], "alternative");
+        self.depth -= depth;
+        Expr::first_of(clauses, otherwise).kind
+    }
+
     fn matching(&mut self, node: Node<'_>) -> Kind {
         let subject = self.field(node, "value");
         let mut arms = Vec::new();
-        for arm in node
-            .field("body")
-            .into_iter()
-            .flat_map(Node::children)
-            .filter(|arm| arm.kind() == "match_arm")
-        {
-            if arms.len() == MAX_NESTING {
-                self.definition.too_deep.get_or_insert(arm.span());
-                break;
-            }
+        let nodes = || {
+            let children = node.field("body").into_iter().flat_map(Node::children);
+            children.filter(|arm| arm.kind() == "match_arm")
+        };
+        let depth = Expr::depth_of_chain(nodes().count());
+        self.depth += depth;
+        for arm in nodes() {
             self.definition.statements.push(arm.span());
             arms.push(Arm {
                 pattern: self.pattern_field(arm),
@@ -439,6 +446,7 @@ impl Lowering<'_> {
                 body: self.field(arm, "value"),
             });
         }
+        self.depth -= depth;
         Expr::matching(
             subject,
             arms,

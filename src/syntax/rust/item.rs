@@ -1,11 +1,11 @@
 //! Lowers Rust's items: functions, types, constants and imports.
 
 use super::{Lowering, identifier, segments};
-use crate::syntax::MAX_NESTING;
 use crate::syntax::form::{
     Anchor, Binding, Decorator, Definition, Expr, Field, Function, Kind, Name, Parameter,
     ParameterKind, Path, Pattern, Role, Type,
 };
+use crate::syntax::limit::{Limit, MAX_NESTING};
 use crate::syntax::tree::Node;
 
 impl Lowering<'_> {
@@ -258,7 +258,7 @@ impl Lowering<'_> {
             }
         };
         match node.kind() {
-            _ if depth > MAX_NESTING => {}
+            _ if depth > MAX_NESTING => self.definition.passes(Limit::Nesting, node.span()),
             "use_list" => node
                 .children()
                 .for_each(|child| self.use_tree(child, prefix, depth + 1, imports)),

@@ -1,17 +1,17 @@
 //! Lowers macro calls. tree-sitter leaves their arguments as bare tokens, so they are parsed again.
 
+use std::borrow::Cow;
+
 use super::string::{self, Literal, Piece, Reference};
 use super::{GRAMMAR, Lowering, identifier};
 use crate::syntax::form::{
     Argument, Binding, Constant, Expr, Function, Kind, Name, Parameter, ParameterKind, Passing,
     Pattern, Span, Type,
 };
+use crate::syntax::limit::{Limit, MAX_MACRO_NESTING};
 use crate::syntax::outline::word_at;
 use crate::syntax::tree::{Node, Tree};
 use crate::template::Encoding;
-
-/// Each level parses its text again, so the cost grows with the square of this.
-const MAX_MACRO_NESTING: usize = 32;
 
 impl Lowering<'_> {
     pub(super) fn macro_call(&mut self, node: Node<'_>) -> Kind {
@@ -19,7 +19,7 @@ impl Lowering<'_> {
             return Kind::Unknown(Vec::new());
         };
         if self.macro_depth >= MAX_MACRO_NESTING {
-            self.definition.too_deep.get_or_insert(node.span());
+            self.definition.passes(Limit::MacroNesting, node.span());
             return Kind::Unknown(Vec::new());
         }
         let inside = tokens
@@ -65,7 +65,7 @@ impl Lowering<'_> {
             _ => {}
         }
         // The first character of the callee takes the place of the `!`.
-        let tree = Tree::parse(&GRAMMAR, format!("f({inside});"), start - 1);
+        let tree = self.parse(format!("f({inside});"), start - 1);
         let list = tree
             .root()
             .first()
@@ -129,6 +129,14 @@ impl Lowering<'_> {
         }
     }
 
+    fn parse<'s>(&mut self, text: impl Into<Cow<'s, str>>, start: u32) -> Tree<'s> {
+        let tree = Tree::parse_within(&GRAMMAR, text, start, &mut self.macro_steps);
+        if let Some(limit) = tree.limit() {
+            self.definition.passes(limit, tree.root().span());
+        }
+        tree
+    }
+
     /// Parses `text` as one statement, and lowers its expression.
     fn reparse(
         &mut self,
@@ -136,7 +144,7 @@ impl Lowering<'_> {
         start: u32,
         lower: impl FnOnce(&mut Self, Node<'_>) -> Kind,
     ) -> Kind {
-        let tree = Tree::parse(&GRAMMAR, text, start);
+        let tree = self.parse(text, start);
         match tree.root().first().and_then(Node::first) {
             Some(node) => lower(self, node),
             None => Kind::Unknown(Vec::new()),
@@ -145,7 +153,7 @@ impl Lowering<'_> {
 
     /// The body of a macro that holds code. What does not parse is analysed piece by piece.
     fn statements(&mut self, inside: &str, start: u32, span: Span) -> Kind {
-        let tree = Tree::parse(&GRAMMAR, inside, start + 1);
+        let tree = self.parse(inside, start + 1);
         let statements = self.block(tree.root());
         if tree.errors().is_empty() {
             Kind::Sequence(statements)
@@ -324,6 +332,8 @@ impl Lowering<'_> {
                     self.statements(inside, body.span().start, body.span()),
                     body.span(),
                 ));
+            } else {
+                self.definition.passes(Limit::MacroNesting, body.span());
             }
             self.macro_depth -= 1;
         }

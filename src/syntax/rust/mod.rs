@@ -13,12 +13,12 @@ use std::sync::LazyLock;
 use super::form::{Anchor, Definition, Name, Path, Type};
 use super::outline::{Item, ItemKind};
 use super::tree::{Grammar, Node};
-use super::{Conventions, Frontend, Includes, MAX_NESTING};
+use super::{Conventions, Frontend, Includes};
 
 pub struct Rust;
 
 static GRAMMAR: LazyLock<Grammar> =
-    LazyLock::new(|| Grammar::new(tree_sitter_rust::LANGUAGE.into()));
+    LazyLock::new(|| Grammar::new(tree_sitter_rust::LANGUAGE.into(), |_| None));
 
 impl Frontend for Rust {
     fn grammar(&self) -> &'static Grammar {
@@ -29,10 +29,12 @@ impl Frontend for Rust {
         scanner::scan(text)
     }
 
+    fn unpaired(&self, text: &str) -> Option<usize> {
+        scanner::unpaired(text)
+    }
+
     fn outline<'t>(&self, root: Node<'t>) -> Vec<(Item, Vec<Node<'t>>)> {
-        let mut items = Vec::new();
-        outline(root, None, 0, &mut items);
-        items
+        outline(root)
     }
 
     fn empty_body(&self) -> &'static str {
@@ -44,6 +46,7 @@ impl Frontend for Rust {
             definition: Definition::default(),
             depth: 0,
             macro_depth: 0,
+            macro_steps: 0,
             imports: Vec::new(),
             generics: Vec::new(),
             files,
@@ -87,6 +90,8 @@ struct Lowering<'a> {
     definition: Definition,
     depth: usize,
     macro_depth: usize,
+    /// The work of parsing the arguments of macros again.
+    macro_steps: usize,
     /// What `use` declarations inside the function have named so far.
     imports: Vec<(Name, Path)>,
     /// The function's type parameters, each with the type that its bounds suggest.
@@ -141,15 +146,29 @@ fn identifier(text: &str) -> Name {
     text.trim_start_matches("r#").into()
 }
 
-fn outline<'t>(
-    block: Node<'t>,
-    parent: Option<u32>,
-    depth: usize,
-    items: &mut Vec<(Item, Vec<Node<'t>>)>,
-) {
+fn outline(root: Node<'_>) -> Vec<(Item, Vec<Node<'_>>)> {
+    let mut items: Vec<(Item, Vec<Node<'_>>)> = Vec::new();
     let mut nodes = Vec::new();
-    for node in block.top_nodes() {
+    // The blocks that are being read, outermost first, each with its item.
+    let mut open = vec![(root.top_nodes().into_iter(), None)];
+    while let Some((block, parent)) = open.last_mut() {
+        let parent = *parent;
+        let Some(node) = block.next() else {
+            open.pop();
+            nodes.clear();
+            continue;
+        };
         let kind = match node.kind() {
+            // Among members, a macro call's semicolon is a node of its own.
+            "empty_statement"
+                if let Some((item, earlier)) = items.last_mut()
+                    && earlier.last().is_some_and(|call| {
+                        call.kind() == "macro_invocation" && !call.text().ends_with('}')
+                    }) =>
+            {
+                item.span = item.span.to(node.span());
+                continue;
+            }
             "inner_attribute_item" | "empty_statement" | "shebang" => continue,
             "attribute_item" => {
                 nodes.push(node);
@@ -169,7 +188,7 @@ fn outline<'t>(
             (ItemKind::Extension, Some(body)) => {
                 let header =
                     node.text_of(node.span().to(body.tokens().next().unwrap_or(body).span()));
-                scanner::extended_type(header).into()
+                identifier(scanner::extended_type(header))
             }
             _ => identifier(node.field_text("name")),
         };
@@ -185,8 +204,9 @@ fn outline<'t>(
             },
             std::mem::take(&mut nodes),
         ));
-        if let Some(body) = body.filter(|_| depth < MAX_NESTING) {
-            outline(body, Some(items.len() as u32 - 1), depth + 1, items);
+        if let Some(body) = body {
+            open.push((body.top_nodes().into_iter(), Some(items.len() as u32 - 1)));
         }
     }
+    items
 }

@@ -1,8 +1,8 @@
 //! Lowers Rust's patterns.
 
 use super::{Lowering, identifier, string};
-use crate::syntax::MAX_NESTING;
 use crate::syntax::form::{Binding, Name, Path, Pattern};
+use crate::syntax::limit::{Limit, MAX_NESTING};
 use crate::syntax::tree::Node;
 
 impl Lowering<'_> {
@@ -13,7 +13,7 @@ impl Lowering<'_> {
 
     pub(super) fn pattern(&mut self, node: Node<'_>) -> Pattern {
         if self.depth >= MAX_NESTING {
-            self.definition.too_deep.get_or_insert(node.span());
+            self.definition.passes(Limit::Nesting, node.span());
             return Pattern::Refutable;
         }
         self.depth += 1;
@@ -37,7 +37,7 @@ impl Lowering<'_> {
                 .map_or(Pattern::Ignore, |inner| self.pattern(inner)),
             "remaining_field_pattern" => Pattern::Rest(Pattern::Ignore.into()),
             "captured_pattern" => Pattern::All(self.parts(node)),
-            "or_pattern" => Pattern::Either(self.parts(node)),
+            "or_pattern" => self.alternatives(node),
             "tuple_pattern" => Pattern::Tuple(self.parts(node)),
             "slice_pattern" => {
                 Pattern::All(vec![Pattern::Refutable, Pattern::Tuple(self.parts(node))])
@@ -63,6 +63,25 @@ impl Lowering<'_> {
         };
         self.depth -= 1;
         pattern
+    }
+
+    /// `a | b | c`, which parses as `(a | b) | c` and is very long in generated code.
+    fn alternatives(&mut self, node: Node<'_>) -> Pattern {
+        let (mut pending, mut parts) = (vec![node], Vec::new());
+        while let Some(part) = pending.pop() {
+            match part.kind() {
+                "or_pattern" => pending.extend(part.tokens()),
+                "|" => {}
+                _ => parts.push(part),
+            }
+        }
+        Pattern::Either(
+            parts
+                .into_iter()
+                .rev()
+                .map(|part| self.pattern(part))
+                .collect(),
+        )
     }
 
     fn parts(&mut self, node: Node<'_>) -> Vec<Pattern> {

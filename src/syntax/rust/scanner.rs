@@ -43,6 +43,33 @@ pub fn scan(text: &str) -> Option<Vec<Item>> {
     }
 }
 
+pub fn unpaired(text: &str) -> Option<usize> {
+    let mut tokens = Tokens { text, at: 0 };
+    let mut open = Vec::new();
+    loop {
+        let Some(token) = tokens.next() else {
+            return Some(text.floor_char_boundary(tokens.at));
+        };
+        let start = tokens.at - token.len();
+        let opener = match token {
+            "" => return open.pop(),
+            "(" | "[" | "{" => {
+                open.push(start);
+                continue;
+            }
+            ")" => '(',
+            "]" => '[',
+            "}" => '{',
+            _ => continue,
+        };
+        match open.pop() {
+            Some(at) if text[at..].starts_with(opener) => {}
+            Some(at) if !text[at..].starts_with('{') => return Some(at),
+            _ => return Some(start),
+        }
+    }
+}
+
 /// The name of the type that an `impl` header extends.
 pub fn extended_type(header: &str) -> &str {
     let mut tokens = Tokens {
@@ -113,15 +140,16 @@ impl<'t> Tokens<'t> {
         }
         let has_members = matches!(keyword, "impl" | "trait" | "mod");
         let ends_with_braces = !matches!(keyword, "const" | "static" | "type" | "use");
+        let mut angles = 0usize;
         loop {
             match token {
                 "" | ")" | "]" | "}" => return None,
                 ";" => return Some((kind, identifier(name), false)),
                 "(" | "[" => self.close_group()?,
+                "<" => angles += 1,
+                ">" if !self.text[..self.at].ends_with("->") => angles = angles.saturating_sub(1),
                 // The braces of `Array<{ N + 1 }>` are no body.
-                "{" if !ends_with_braces || self.text[..self.at - 1].ends_with('<') => {
-                    self.close_group()?
-                }
+                "{" if !ends_with_braces || angles > 0 => self.close_group()?,
                 "{" if has_members => {
                     if kind == ItemKind::Extension {
                         name = extended_type(&self.text[start..self.at]);
@@ -133,6 +161,16 @@ impl<'t> Tokens<'t> {
                     return Some((kind, identifier(name), false));
                 }
                 _ => {}
+            }
+            // Half-typed code does not take the next item with it.
+            if kind == ItemKind::Statement
+                && ends_with_braces
+                && matches!(
+                    self.peek()?,
+                    "#" | "pub" | "async" | "fn" | "use" | "impl" | "struct"
+                )
+            {
+                return Some((kind, Name::default(), false));
             }
             token = self.next()?;
         }

@@ -1,0 +1,57 @@
+//! Runs single stages on any text, for property tests and fuzz targets. Not part of the API.
+
+use crate::flow::placeholders::{self, Syntax};
+use crate::graph;
+use crate::language::Language;
+use crate::syntax::outline::Item;
+use crate::syntax::{self, frontend};
+
+/// The items that the scanner finds, unless it gives up.
+pub fn scanned(language: Language, text: &str) -> Option<Vec<Item>> {
+    frontend(language).scan(text)
+}
+
+/// The items that the parser finds, unless the text has a syntax error.
+pub fn parsed(language: Language, text: &str) -> Option<Vec<Item>> {
+    let frontend = frontend(language);
+    let tree = syntax::tree::Tree::parse(frontend.grammar(), text, 0);
+    let items = frontend.outline(tree.root()).into_iter();
+    (tree.errors().is_empty() && tree.limit().is_none())
+        .then(|| items.map(|(item, _)| item).collect())
+}
+
+/// Lowers a file both item by item and whole, and builds every graph.
+pub fn build_graphs(language: Language, text: &str) {
+    let items = scanned(language, text).unwrap_or_default();
+    let alone = items
+        .iter()
+        .map(|item| syntax::lower_item(language, text, item, &|_| None));
+    let (whole, _) = syntax::lower_file(language, text, &|_| None);
+    let definitions = alone.chain(whole.into_iter().map(|(_, definition)| definition));
+    for body in definitions.filter_map(|definition| definition.body) {
+        let graph = graph::build(body, frontend(language).conventions().shares_objects);
+        for (id, node) in graph.nodes() {
+            graph.is_literal(id);
+            graph.path(id);
+            for input in node.inputs() {
+                graph.object(input);
+            }
+        }
+    }
+}
+
+/// Reads a text as a template of every kind, as a regular expression and as its replacement.
+pub fn read_template(text: &str) {
+    for syntax in [
+        Syntax::Braces,
+        Syntax::Percent,
+        Syntax::Dollar,
+        Syntax::Jinja,
+    ] {
+        placeholders::pieces(text, syntax);
+    }
+    frontend(Language::Python).pattern(text, text);
+    frontend(Language::Python).replacement(text);
+    build_graphs(Language::Python, &format!("f\"{text}\""));
+    build_graphs(Language::Rust, &format!("format!(\"{text}\", a, b = c);"));
+}
