@@ -1,0 +1,7 @@
+//! Scans and lowers any text as Python, and builds its graphs.
+
+#![no_main]
+
+use sqlsieve::language::Language;
+
+libfuzzer_sys::fuzz_target!(|text: &str| sqlsieve::probe::build_graphs(Language::Python, text));
