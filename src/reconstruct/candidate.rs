@@ -105,7 +105,7 @@ fn deliver(scene: &Scene<'_>, probe: &str, honest: &[Token<'_>]) -> Option<Candi
     variants(scene, probe).find_map(|variant| {
         let input = disguise(scene.steps, &variant);
         let query = scene.with(&apply(scene.steps, &input, scene.dialect)?);
-        let is_intended = query == intended_text || reads_alike(scene, &query, &intended);
+        let is_intended = query == intended_text || reads_alike(scene, &query, &intended_text);
         is_intended.then_some(Candidate { input, query })
     })
 }
@@ -150,11 +150,11 @@ fn ends_open(text: &str, dialect: Dialect) -> bool {
 }
 
 /// Whether two queries differ only in spelling, and in strings whose contents do not matter.
-fn reads_alike(scene: &Scene<'_>, query: &str, intended: &[Token<'_>]) -> bool {
+fn reads_alike(scene: &Scene<'_>, query: &str, intended: &str) -> bool {
     let dialect = scene.dialect;
-    let actual = tokens(query, dialect);
-    let has_syntax = scene.in_body || scene.context == Context::NestedSql;
-    let is_alike = |(actual, intended): (&Token<'_>, &Token<'_>)| {
+    let code = |text| tokens(str::get(text, scene.code_start()..).unwrap_or_default(), dialect);
+let (actual, intended) = (code(query), code(intended));
+    let has_syntax = scene.context == Context::NestedSql; let is_alike = |(actual, intended): (&Token<'_>, &Token<'_>)| {
         let is_free = match actual.kind {
             Kind::String if scene.context == Context::JsonPath && actual.text.starts_with("'$") => {
                 false
@@ -173,7 +173,7 @@ fn reads_alike(scene: &Scene<'_>, query: &str, intended: &[Token<'_>]) -> bool {
         actual.kind == intended.kind && (is_free || actual.is(intended.text))
     };
     actual.len() == intended.len()
-        && actual.iter().zip(intended).all(is_alike)
+        && actual.iter().zip(&intended).all(is_alike)
         && !ends_open(query, dialect)
 }
 

@@ -96,7 +96,13 @@ impl<'a> Scene<'a> {
             && self.role.is_bare_value()
     }
 
-    pub fn is_repeated(&self) -> bool {
+    /// Where the code that holds the value starts: after the dollar quote, in a function's body.
+pub fn code_start(&self) -> usize {
+    let quote = self.text[..self.value.start].rfind('$').filter(|_| self.in_body);
+    quote.map_or(0, |at| at + 1)
+}
+
+pub fn is_repeated(&self) -> bool {
         self.places.len() > 1
     }
 

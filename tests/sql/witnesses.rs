@@ -21,6 +21,7 @@ fn dialects_that_follow_their_manuals() {
         (SqlServer, "INSERT INTO t VALUES ('{}')", "INSERT INTO t VALUES ('x' + (SELECT @@version) + '')"),
         (SqlServer, "SELECT [{}] FROM t", "SELECT [id], (SELECT @@version), [id] FROM t"),
         (SqlServer, "EXEC('SELECT a FROM t WHERE b = ''{}''')", "EXEC('SELECT a FROM t WHERE b = ''x'' OR ''1''=''1''')"),
+        (Trino, "CALL stop(id => '{}')", "CALL stop(id => 'x' || (SELECT version()) || '')"),
         (Oracle, "SELECT {} FROM t", "SELECT (SELECT user FROM dual) FROM t"),
         (Oracle, "SELECT a FROM t WHERE b = q'[{}]'", "SELECT a FROM t WHERE b = q'[x]' OR 1=1 OR b = q'[x]'"),
     ];

@@ -86,7 +86,7 @@ impl<'t> Strings<'t> {
             let is_tuple = right.kind() == "tuple";
             let arguments = match right.kind() {
                 "tuple" | "dictionary" => right.parts(),
-                _ => vec![unwrapped(right)],
+                _ => vec![right],
             };
             let operation = node.field("left")?.end_byte()..node.end_byte();
             self.read_format(
@@ -245,12 +245,12 @@ impl<'t> Strings<'t> {
         code: &str,
     ) {
         let value = Value {
-            code: node.text(code).to_owned(),
+            code: unwrapped(node).text(code).to_owned(),
             places: vec![node.byte_range(), source.clone()],
             is_plain,
             ..Value::default()
         };
-        self.expressions.push(node);
+        self.expressions.push(unwrapped(node));
         self.text.push_value(value, source, literal);
     }
 

@@ -45,10 +45,7 @@ pub struct Surroundings<'a> {
 impl<'a> Surroundings<'a> {
     pub fn of(scene: &'a Scene<'a>, style: Style) -> Self {
         let core = scene.core();
-        let start = match scene.in_body {
-            true => scene.text[..core.start].rfind('$').map_or(0, |at| at + 1),
-            false => 0,
-        };
+        let start = scene.code_start();
         let tokens: Vec<_> = Lexer::new(&scene.text[start..], scene.dialect)
             .filter(|token| !matches!(token.kind, Kind::Space | Kind::Comment))
             .map(|token| Token {
@@ -366,7 +363,9 @@ impl<'a> Surroundings<'a> {
         self.scene.query.extent == Extent::Fragment && !starts_statement
     }
 
-    pub fn is_utility(&self) -> bool {
+    pub fn is_call(&self) -> bool { self.tokens.first().is_some_and(|token| token.is("CALL")) }
+
+pub fn is_utility(&self) -> bool {
         self.clause == Clause::Utility
             || self
                 .tokens
