@@ -1,13 +1,14 @@
 //! Turns probes into attacks that get past a hole's checks and transforms.
 
 use super::encoding::{encode, substitute};
+use super::position::Clause;
 use super::probe::probes;
 use super::scene::{Aim, Scene};
 use super::steps::{apply, disguise};
 use super::surroundings::Style;
 use super::{Context, Exposure};
 use crate::sql::{Dialect, Kind, Lexer, Mode, Token, Upper, is_reserved, tokens};
-use crate::template::{Encoding, Query};
+use crate::template::{Encoding, Query, Step, Transform};
 
 /// An input, and the query that the code builds from it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -34,7 +35,36 @@ pub fn candidates(query: &Query, hole: usize, exposure: &Exposure) -> Vec<Candid
     if !found.is_empty() || !scene.is_repeated() {
         return found;
     }
-    Scene::find(query, hole, exposure, Aim::First).map_or(found, |scene| attacks(&scene))
+    let first = Scene::find(query, hole, exposure, Aim::First);
+    let found = first.map_or(found, |scene| attacks(&scene));
+    if found.is_empty() {
+        Vec::from_iter(swallowing(&scene))
+    } else {
+        found
+    }
+}
+
+/// Leaves the value's first string open, so that its second copy is read as SQL.
+///
+/// This gets past an escape that misses a last backslash, or that is cut in two.
+fn swallowing(scene: &Scene<'_>) -> Option<Candidate> {
+    const PROBE: &str = " OR 1=1 -- ";
+    let cuts = scene.steps.iter().filter_map(|step| match step {
+        Step::Transform(Transform::Slice { start: 0, end }) => usize::try_from((*end)?).ok(),
+        _ => None,
+    });
+    let padded = cuts
+        .filter(|length| *length <= 256)
+        .map(|length| format!("{PROBE:x<0$}'", length.saturating_sub(1)));
+    let honest = tokens(&scene.text, scene.dialect);
+    (scene.clause == Clause::Condition && honest.first()?.is("SELECT")).then_some(())?;
+    std::iter::once(format!("{PROBE}\\")).chain(padded).find_map(|input| {
+        let query = scene.with(&apply(scene.steps, &input, scene.dialect)?);
+        let actual = tokens(&query, scene.dialect);
+        let ends_in_probe = matches!(&actual[..], [.., string, or, _, _, one] if string.kind == Kind::String && or.is("OR") && one.is("1"));
+        let is_valid = ends_in_probe && !scene.text.contains('\n') && is_well_formed(scene, &query, &actual, &honest);
+        is_valid.then_some(Candidate { input, query })
+    })
 }
 
 fn attacks(scene: &Scene<'_>) -> Vec<Candidate> {
@@ -152,9 +182,15 @@ fn ends_open(text: &str, dialect: Dialect) -> bool {
 /// Whether two queries differ only in spelling, and in strings whose contents do not matter.
 fn reads_alike(scene: &Scene<'_>, query: &str, intended: &str) -> bool {
     let dialect = scene.dialect;
-    let code = |text| tokens(str::get(text, scene.code_start()..).unwrap_or_default(), dialect);
-let (actual, intended) = (code(query), code(intended));
-    let has_syntax = scene.context == Context::NestedSql; let is_alike = |(actual, intended): (&Token<'_>, &Token<'_>)| {
+    let code = |text| {
+        tokens(
+            str::get(text, scene.code_start()..).unwrap_or_default(),
+            dialect,
+        )
+    };
+    let (actual, intended) = (code(query), code(intended));
+    let has_syntax = scene.context == Context::NestedSql;
+    let is_alike = |(actual, intended): (&Token<'_>, &Token<'_>)| {
         let is_free = match actual.kind {
             Kind::String if scene.context == Context::JsonPath && actual.text.starts_with("'$") => {
                 false

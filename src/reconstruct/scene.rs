@@ -97,12 +97,14 @@ impl<'a> Scene<'a> {
     }
 
     /// Where the code that holds the value starts: after the dollar quote, in a function's body.
-pub fn code_start(&self) -> usize {
-    let quote = self.text[..self.value.start].rfind('$').filter(|_| self.in_body);
-    quote.map_or(0, |at| at + 1)
-}
+    pub fn code_start(&self) -> usize {
+        let quote = self.text[..self.value.start]
+            .rfind('$')
+            .filter(|_| self.in_body);
+        quote.map_or(0, |at| at + 1)
+    }
 
-pub fn is_repeated(&self) -> bool {
+    pub fn is_repeated(&self) -> bool {
         self.places.len() > 1
     }
 

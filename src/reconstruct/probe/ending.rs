@@ -33,8 +33,8 @@ impl Writer<'_> {
         if hidden.is_empty() {
             return Some(probe.to_owned());
         }
-        // A library goes on after a fragment.
-        (!self.around.is_fragment()).then_some(())?;
+        // A library goes on after a fragment, and a body needs its `END`.
+        (!self.around.is_fragment() && !self.scene.in_body).then_some(())?;
         let needs_block = hidden.contains('\n') || self.style == Style::Terse;
         if needs_block && self.dialect == Dialect::Sqlite && !hidden.contains("*/") {
             // SQLite lets a comment run to the end of the text.

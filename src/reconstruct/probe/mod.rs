@@ -29,7 +29,7 @@ pub fn probes(scene: &Scene<'_>, style: Style) -> Vec<Vec<String>> {
         _ if scene.in_body => vec![writer.condition()],
         Context::Statement => vec![writer.statement()],
         _ if writer.around.is_call() && writer.is_string() => vec![writer.in_string()],
-_ if writer.around.is_utility() => vec![writer.stacked(), writer.option()],
+        _ if writer.around.is_utility() => vec![writer.stacked(), writer.option()],
         _ if scene.role == Context::Table => vec![writer.table()],
         _ if writer.around.predicate().is_some() => vec![writer.condition(), writer.union()],
         _ if writer.is_string() => vec![writer.in_string()],
@@ -298,8 +298,8 @@ impl Writer<'_> {
             let is_deleted = self.around.is_preceded_by("FROM") && self.around.is_before("WHERE");
             match self.dialect {
                 _ if name.end != self.scene.core().end => {}
-Dialect::Postgresql if is_deleted => probes.push(format!("{honest} USING {empty}")),
-_ if name != self.scene.core() => {}
+                Dialect::Postgresql if is_deleted => probes.push(format!("{honest} USING {empty}")),
+                _ if name != self.scene.core() => {}
                 Dialect::Mysql if is_deleted => {
                     probes.push(format!("{honest} USING {honest}, {empty}"))
                 }
@@ -432,7 +432,9 @@ _ if name != self.scene.core() => {}
         if self.around.is_new_table() {
             let (before, after) = self.around.sides(&(0..self.around.token().end));
             probes.push(format!(
-                "{0}_probe{after} AS SELECT {1}; {before}{0}", self.honest, self.version()
+                "{0}_probe{after} AS SELECT {1}; {before}{0}",
+                self.honest,
+                self.version()
             ));
         }
         probes

@@ -48,8 +48,9 @@ impl Surroundings<'_> {
     /// The text from a byte to the end of the value's line. `None` if the byte is on a later line.
     pub fn rest_of_line(&self, from: usize) -> Option<String> {
         let (text, value_end) = (&self.scene.text, self.scene.core().end);
+        let is_end = |c| c == '\n' || (c == '$' && self.scene.in_body);
         let end = text[value_end..]
-            .find('\n')
+            .find(is_end)
             .map_or(text.len(), |at| value_end + at);
         let splits_token = self
             .tokens

@@ -363,9 +363,11 @@ impl<'a> Surroundings<'a> {
         self.scene.query.extent == Extent::Fragment && !starts_statement
     }
 
-    pub fn is_call(&self) -> bool { self.tokens.first().is_some_and(|token| token.is("CALL")) }
+    pub fn is_call(&self) -> bool {
+        self.tokens.first().is_some_and(|token| token.is("CALL"))
+    }
 
-pub fn is_utility(&self) -> bool {
+    pub fn is_utility(&self) -> bool {
         self.clause == Clause::Utility
             || self
                 .tokens

@@ -4,7 +4,7 @@ from sqlalchemy import text
 
 
 def by_name(name: str):
-    return pd.read_sql_query("SELECT id FROM users WHERE name = '%s'" % (name), db.engine)
+    return pd.read_sql_query(text("SELECT id FROM users WHERE name = :name"), db.engine, params={"name": name})
 
 
 def by_role(role: str):
