@@ -160,10 +160,24 @@ impl<'e, 'p> Search<'e, 'p> {
     fn by_name(&mut self, name: &Name, owner: Option<ItemId>) {
         let project = self.evaluator.project;
         let Some(class) = owner else {
-            return self
-                .files(&[(name, Use::Any)])
-                .into_iter()
-                .for_each(|file| self.by_path(file, name, self.wanted));
+            let mut aliases = Vec::new();
+            for file in self.files(&[(name, Use::Any)]) {
+                self.by_path(file, name, self.wanted);
+                // A package can offer a function under another name.
+                if project
+                    .path(file)
+                    .file_stem()
+                    .is_some_and(|stem| ["__init__", "lib", "mod"].iter().any(|root| stem == *root))
+                {
+                    aliases.extend(spellings(project.text(file), name));
+                }
+            }
+            for alias in aliases.iter().filter(|&alias| alias != name) {
+                for file in self.files(&[(alias, Use::Any)]) {
+                    self.by_path(file, alias, self.wanted);
+                }
+            }
+            return;
         };
         // With a common name, a call can be told for ours only where the class is named too.
         let is_distinct = !self.evaluator.methods_named(name).is_empty();

@@ -13,7 +13,7 @@ use crate::graph::{self, Node, NodeId};
 use crate::library::{Meaning, Operation, Sink, last_name};
 use crate::project::{ItemId, Member};
 use crate::syntax::form::{Name, Passing, Role, Type};
-use crate::syntax::outline::ItemKind;
+
 use crate::template::Extent;
 
 impl<'p> Evaluator<'p> {
@@ -114,7 +114,15 @@ impl<'p> Evaluator<'p> {
                 }
                 _ => Some(argument.clone()),
             });
-        bound.chain(arguments.iter().cloned()).collect()
+        let mut all: Vec<_> = bound.chain(arguments.iter().cloned()).collect();
+        let first = all.len() - arguments.len();
+        if self
+            .function(callable)
+            .is_some_and(|function| super::decorators::lacks_handle(function, first, &all))
+        {
+            all.insert(first, Value::Never.into());
+        }
+        all
     }
 
     /// The frame of a call, unless the call is recursive or too far from the root.
@@ -177,7 +185,7 @@ impl<'p> Evaluator<'p> {
             return self.derived(at, inputs(None, arguments)).into();
         };
         let all = self.bound_arguments(callable, arguments);
-        self.typed(
+        self.annotated(
             Declared {
                 written: &function.returns,
                 item: callable.item,
@@ -275,24 +283,7 @@ impl<'p> Evaluator<'p> {
     /// An object of a dataclass, model or named tuple, whose annotated names are its parameters.
     fn generated_record(&mut self, class: ItemId, arguments: &[Argument<'p>], at: At) -> Value<'p> {
         let project = self.project;
-        let members = project
-            .ancestors(class)
-            .into_iter()
-            .rev()
-            .flat_map(|class| project.members(class));
-        let is_annotated = |&member: &ItemId| {
-            project.item(member).kind == ItemKind::Statement
-                && project.item_text(member)[project.item(member).name.len()..]
-                    .trim_start()
-                    .starts_with(':')
-        };
-        let mut names: Vec<&Name> = Vec::new();
-        for name in members
-            .filter(is_annotated)
-            .map(|member| &project.item(member).name)
-        {
-            names.extend((!names.contains(&name)).then_some(name));
-        }
+        let names = self.field_names(class);
         let is_spread = |argument: &Argument<'p>| {
             matches!(argument.passing, Passing::Spread | Passing::KeywordSpread)
         };
@@ -428,7 +419,8 @@ impl<'p> Evaluator<'p> {
             .any(|opaque| matches!(opaque.shape, Shape::Built(_)));
         let is_request = shape.opaques().any(|opaque| {
             !opaque.sources.is_empty()
-                && !matches!(opaque.shape, Shape::Library { inner: Some(_), .. })
+                && (!matches!(opaque.shape, Shape::Library { inner: Some(_), .. })
+                    || opaque.lists(name))
         });
         let is_listed = shape
             .opaques()
@@ -464,8 +456,12 @@ impl<'p> Evaluator<'p> {
             _ if matches!(shape, Value::Scalar | Value::Integer(_)) => Value::Scalar,
             _ => match (path, sink) {
                 (None, None) => self.result_of_callback(arguments, at).unwrap_or_else(|| {
-                    self.unresolved(Some(receiver.clone()), arguments, at)
-                        .into()
+                    let result = self.unresolved(Some(receiver.clone()), arguments, at);
+                    // What a method makes of a statement is still text.
+                    match shape {
+                        Value::Text(text) if text.has_sql() => result.shaped(Shape::Text).into(),
+                        _ => result.into(),
+                    }
                 }),
                 (path, sink) => self.library_result(
                     path.unwrap_or_else(|| name.clone()),
@@ -529,7 +525,10 @@ impl<'p> Evaluator<'p> {
 
     /// The origin that a value has by its shape, with no search.
     fn shallow_origin(&mut self, value: &Lazy<'p>) -> Origin {
-        match self.in_mode(Mode::Shape, |this| this.force(value)) {
+        match self.in_mode(Mode::Shape, |this| {
+            let value = this.force(value);
+            this.unpatched(&value)
+        }) {
             Value::Opaque(opaque) => opaque.provenance.origin,
             _ => Origin::Unknown,
         }

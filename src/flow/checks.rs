@@ -1,8 +1,9 @@
 //! Writes what a condition tells about a value as checks on its holes.
 
 use super::text::{Part, Text};
-use super::value::Value;
+use super::value::{Opaque, Shape, Value};
 use crate::template::{Check, Step, Transform};
+use regex_syntax::hir::{Class, Hir, HirKind, Look};
 
 /// A value, known to pass a check.
 pub fn checked<'p>(value: &Value<'p>, check: &Check) -> Value<'p> {
@@ -31,6 +32,22 @@ pub fn checked<'p>(value: &Value<'p>, check: &Check) -> Value<'p> {
     }))
 }
 
+/// A value after a transform. Stripping the marks that a check allowed leaves the rest of it.
+pub fn after<'p>(value: &Opaque<'p>, transform: &Transform) -> Opaque<'p> {
+    let next = value.with_step(Step::Transform(transform.clone()));
+    if let Transform::Trim {
+        characters: Some(marks),
+        start: true,
+        end: false,
+    } = transform
+        && let Some(Step::Check(Check::Matches(pattern))) = value.steps.last()
+        && let Some(rest) = pattern.strip_prefix(&format!(r"\A[{}]*(?:", escaped(marks)))
+    {
+        return next.with_step(Step::Check(Check::Matches(format!(r"\A(?:{rest}").into())));
+    }
+    next
+}
+
 /// Every character is in a class, which is written as inside brackets.
 pub fn consists_of(class: &str) -> Check {
     Check::Matches(format!(r"\A[{class}]*\z").into())
@@ -56,10 +73,11 @@ pub fn any_of(texts: &[impl AsRef<str>]) -> String {
 pub fn characters_check(character: &Value<'_>) -> Option<Check> {
     let class_of = |step: &Step| match step {
         Step::Check(Check::Matches(pattern)) => pattern
-            .strip_prefix(r"\A[")?
-            .strip_suffix(r"]*\z")
+            .strip_prefix(r"\A[")
+            .and_then(|rest| rest.strip_suffix(r"]*\z"))
             .filter(|class| is_one_class(class))
-            .map(|class| format!("[{class}]")),
+            .map(|class| format!("[{class}]"))
+            .or_else(|| alphabet(pattern)),
         _ => None,
     };
     let mut classes = String::new();
@@ -81,6 +99,93 @@ pub fn characters_check(character: &Value<'_>) -> Option<Check> {
         }
     }
     (!classes.is_empty()).then(|| consists_of(&classes))
+}
+
+/// A text that is split at `separator`, with each part known to be `part`.
+pub fn checked_by_parts<'p>(whole: &Value<'p>, part: Value<'p>, separator: Value<'p>) -> Value<'p> {
+    // A line end that `$` lets through stands next to a separator, where it does no harm.
+    let trimmed = |step: &Step| match step {
+        Step::Check(Check::Matches(pattern)) => {
+            Step::Check(Check::Matches(pattern.replace(r"\n?\z", r"\z").into()))
+        }
+        _ => step.clone(),
+    };
+    let parts = part.alternatives().iter().map(|one| match one {
+        Value::Opaque(part) => Opaque {
+            steps: part.steps.iter().map(trimmed).collect(),
+            ..Opaque::clone(part)
+        }
+        .into(),
+        _ => one.clone(),
+    });
+    characters_check(&Value::union(parts.chain([separator])))
+        .map_or_else(|| whole.clone(), |check| checked(whole, &check))
+}
+
+/// Any number of the checked characters of one value, side by side.
+pub fn run_of<'p>(character: &Value<'p>) -> Option<Opaque<'p>> {
+    let first = character.opaques().next()?;
+    let is_alike = |one: &Value<'p>| match one {
+        Value::Opaque(other) => other.provenance.at == first.provenance.at,
+        Value::Text(text) => text
+            .as_literals()
+            .is_some_and(|all| all.iter().all(|text| text.len() == 1)),
+        _ => false,
+    };
+    character
+        .alternatives()
+        .iter()
+        .all(is_alike)
+        .then_some(())?;
+    let check = Step::Check(characters_check(character)?);
+    Some(
+        Opaque::new(first.provenance.clone())
+            .shaped(Shape::Text)
+            .with_step(check),
+    )
+}
+
+/// The class of the characters in a text that passes a pattern, if that is anchored at both ends.
+fn alphabet(pattern: &str) -> Option<String> {
+    fn classes(hir: &Hir) -> String {
+        match hir.kind() {
+            HirKind::Literal(literal) => escaped(&String::from_utf8_lossy(&literal.0)),
+            // Written out, a class such as `\w` would run to thousands of characters.
+            HirKind::Class(Class::Unicode(class)) => {
+                let holds = |wanted| {
+                    class
+                        .iter()
+                        .any(|range| (range.start()..=range.end()).contains(&wanted))
+                };
+                let ascii: String = (0..128u8)
+                    .map(char::from)
+                    .filter(|&character| holds(character))
+                    .collect();
+                let beyond = match class.is_ascii() {
+                    true => "",
+                    false
+                        if ['\u{85}', '\u{a0}', '\u{2000}', '\u{3000}']
+                            .into_iter()
+                            .any(holds) =>
+                    {
+                        r"\x{80}-\x{10ffff}"
+                    }
+                    false => r"[\w--\p{ascii}]",
+                };
+                escaped(&ascii) + beyond
+            }
+            HirKind::Class(_) => hir.to_string(),
+            kind => kind.subs().iter().map(classes).collect(),
+        }
+    }
+    let hir = regex_syntax::parse(pattern).ok()?;
+    let properties = hir.properties();
+    let is_anchored = properties.look_set_prefix().contains(Look::Start)
+        && properties.look_set_suffix().contains(Look::End);
+    let all = is_anchored
+        .then(|| classes(&hir))
+        .filter(|all| !all.is_empty())?;
+    Some(format!("[{all}]"))
 }
 
 /// Whether text is the inside of one pair of brackets, unlike that of `[a]b[c]`.

@@ -7,7 +7,7 @@ use super::value::{Argument, Collection, CollectionKind, Count, Item, Lazy, Opaq
 use crate::graph::{Key, NodeId, Operand};
 use crate::library::Operation;
 use crate::syntax::form::{Constant, Passing, Type};
-use crate::template::Transform;
+use crate::template::{Step, Transform};
 
 pub fn is_map(value: &Value<'_>) -> bool {
     match value {
@@ -169,7 +169,27 @@ impl<'p> Evaluator<'p> {
         } else {
             &whole.elements
         } {
-            return self.force(known);
+            let known = self.force(known);
+            // Comparing each character with some others leaves them all in the text.
+            let is_checked = |one: &std::rc::Rc<Opaque<'p>>| !one.steps.is_empty();
+            if matches!(whole.shape, Shape::Text | Shape::Character) {
+                let character = whole
+                    .with_step(Step::Transform(Transform::Part))
+                    .shaped(Shape::Character);
+                return super::checks::characters_check(&known)
+                    .map_or(character.clone(), |check| {
+                        character.with_step(Step::Check(check))
+                    })
+                    .into();
+            }
+            if known.opaques().all(is_checked)
+                || !known
+                    .alternatives()
+                    .iter()
+                    .any(|one| matches!(one, Value::Text(_)))
+            {
+                return known;
+            }
         }
         let part = self.part_of(whole, at);
         match whole.shape {
@@ -187,7 +207,7 @@ impl<'p> Evaluator<'p> {
             },
             // The characters of a text have been through all that the text has.
             Shape::Text | Shape::Character => whole
-                .with_step(crate::template::Step::Transform(Transform::Part))
+                .with_step(Step::Transform(Transform::Part))
                 .shaped(Shape::Character)
                 .into(),
             _ => part.into(),
@@ -292,6 +312,82 @@ impl<'p> Evaluator<'p> {
         }
     }
 
+    /// Whether a map is sure to have a key, so that a lookup's default is not used.
+    pub fn has_key(&mut self, map: &Value<'p>, key: &Lazy<'p>) -> bool {
+        let Value::Collection(map) = map else {
+            return false;
+        };
+        // A larger map is likely to be shared, and to lose keys unseen.
+        map.items.len() <= 16
+            && self.in_mode(super::evaluator::Mode::Shape, |this| {
+                let wanted = this.force(key);
+                let mut keys = map
+                    .items
+                    .iter()
+                    .filter(|item| item.count == Count::One)
+                    .filter_map(|item| item.key.as_ref());
+                wanted.as_literal().is_some() && keys.any(|key| this.force(key).is_same(&wanted))
+            })
+    }
+
+    /// A record as a map from the names of its fields, unless it takes any name.
+    pub fn fields_of(&mut self, record: &Value<'p>, at: At) -> Option<Value<'p>> {
+        let project = self.project;
+        let record = self.unwrapped(record);
+        let class = self
+            .class_of(&record)
+            .filter(|&class| self.is_plain_record(class))?;
+        let names = self.field_names(class);
+        let is_open = |class| {
+            ["\"allow\"", "'allow'", "Extra.allow"]
+                .iter()
+                .any(|word| project.item_text(class).contains(word))
+        };
+        (!names.is_empty() && !project.ancestors(class).into_iter().any(is_open)).then_some(())?;
+        let unknown = Value::from(self.derived(at, vec![Lazy::Ready(record.clone())]));
+        let is_input = record
+            .opaques()
+            .any(|opaque| opaque.provenance.origin == super::value::Origin::Remote);
+        let entry = |name: &crate::syntax::form::Name| Item {
+            key: Some(Lazy::Ready(Value::literal(name))),
+            // The fields of any other record would each cost a search.
+            value: Lazy::Ready(if is_input {
+                self.member(&record, name, at)
+            } else {
+                unknown.clone()
+            }),
+            count: Count::Optional,
+        };
+        Some(Value::collection(
+            CollectionKind::Map,
+            names.into_iter().map(entry).collect(),
+        ))
+    }
+
+    /// A value after a call has moved or dropped some of its elements or characters.
+    pub fn disturbed(&mut self, operation: &Operation, before: &Value<'p>, at: At) -> Value<'p> {
+        self.each(before, |this, one| match one {
+            Value::Collection(all) => {
+                let floor = if all.kind == CollectionKind::Map {
+                    Count::Optional
+                } else {
+                    Count::Many
+                };
+                let loosened = |item: &Item<'p>| Item {
+                    count: item.count.max(floor),
+                    ..item.clone()
+                };
+                Value::collection(all.kind, all.items.iter().map(loosened).collect())
+            }
+            Value::Opaque(opaque)
+                if *operation == Operation::Truncate && matches!(opaque.shape, Shape::Text) =>
+            {
+                this.transform(one, &Transform::Part, at)
+            }
+            _ => one.clone(),
+        })
+    }
+
     /// `collection[key]`. The key only chooses, so it is no part of the result.
     pub fn entry(&mut self, collection: &Value<'p>, key: &Lazy<'p>, at: At) -> Value<'p> {
         let key = self.in_mode(super::evaluator::Mode::Shape, |this| this.force(key));
@@ -328,6 +424,12 @@ impl<'p> Evaluator<'p> {
                 }
                 _ => this.opaque_part(opaque, true, at),
             },
+            // A named tuple's fields can be given in any order.
+            (Value::Object(object), Value::Integer(position))
+                if let Some(name) = this.field_names(object.class).get(*position as usize) =>
+            {
+                this.member(collection, name, at)
+            }
             (Value::Object(object), Value::Integer(position))
                 if let Some((_, value)) = object.fields.get(*position as usize) =>
             {
@@ -477,6 +579,9 @@ impl<'p> Evaluator<'p> {
         };
         if *operation == Operation::Retain {
             return self.filtered(operation, before, &last, at);
+        }
+        if *operation == Operation::Assign {
+            return self.force(&last);
         }
         let empty = match operation {
             Operation::Append => Value::literal(""),

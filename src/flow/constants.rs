@@ -4,7 +4,8 @@ use std::mem::discriminant;
 
 use super::evaluator::{Evaluator, FrameId};
 use super::value::{Lazy, Value};
-use crate::graph::{Node, NodeId, Reach};
+use crate::graph::{Handed, Node, NodeId, Reach};
+use crate::library::{Meaning, Operation};
 use crate::project::Symbol;
 use crate::syntax::form::{Constant, Operator, Passing};
 
@@ -78,6 +79,14 @@ impl Evaluator<'_> {
                     || discriminant(&left) == discriminant(&right))
                 .then_some(left == right)?
             }
+            Node::Binary(Operator::In, needle, list)
+                if let Some(Constant::Text(text)) = self.constant(frame, list.node, depth) =>
+            {
+                let Constant::Text(needle) = self.constant(frame, needle.node, depth)? else {
+                    return None;
+                };
+                text.contains(needle.as_str())
+            }
             Node::Binary(Operator::In, needle, list) => {
                 let (needle, Node::List(items)) = (
                     self.constant(frame, needle.node, depth)?,
@@ -94,6 +103,26 @@ impl Evaluator<'_> {
             _ => return None,
         };
         Some(Constant::Bool(holds))
+    }
+
+    /// Whether a call takes a value neither by a mutable reference nor to change it.
+    fn leaves_alone(&self, frame: FrameId, call: NodeId, handed: Handed) -> bool {
+        let graph = self.graph(frame);
+        graph.call(call).is_some_and(|call| match handed {
+            Handed::Argument(position) | Handed::Converted(position) => {
+                call.arguments[position as usize].passing != Passing::Mutable
+            }
+            Handed::Receiver | Handed::Chained => {
+                let meaning = self
+                    .project
+                    .catalog
+                    .method(graph.callee_name(call.callee), None);
+                matches!(
+                    meaning,
+                    Some(Meaning::Does(Operation::Consists(_) | Operation::Text))
+                )
+            }
+        })
     }
 
     /// Follows names, arguments and decided branches to where a value is written. A value that is
@@ -114,7 +143,16 @@ impl Evaluator<'_> {
                 Node::Same(inner) | Node::Typed(inner, _) | Node::Guard { value: inner, .. },
             ) => self.lazy(frame, *inner),
             // A constant in a variable is beyond the reach of a call, unless that can take a reference.
-            (None, Node::AfterCall { value, .. }) if self.project.conventions.shares_objects => {
+            (
+                None,
+                &Node::AfterCall {
+                    ref value,
+                    call,
+                    handed,
+                },
+            ) if self.project.conventions.shares_objects
+                || self.leaves_alone(frame, call, handed) =>
+            {
                 self.lazy(frame, *value)
             }
             (

@@ -4,8 +4,8 @@ use super::calls::inputs;
 use super::evaluator::{At, Evaluator, FrameId, Mode};
 use super::targets::{MAX_TARGETS, Target};
 use super::text::Text;
-use super::value::{Argument, Callable, Lazy, Opaque, Value};
-use crate::graph::{Function, Handed, Node, NodeId};
+use super::value::{Argument, Callable, CollectionKind, Count, Item, Lazy, Opaque, Value};
+use crate::graph::{Call, Function, Handed, Node, NodeId};
 use crate::library::{Meaning, Operation, last_name};
 use crate::syntax::form::{ParameterKind, Passing};
 
@@ -22,6 +22,12 @@ impl<'p> Evaluator<'p> {
             return value;
         };
         let shares_objects = self.project.conventions.shares_objects;
+        if self.mode == Mode::Full
+            && !shares_objects
+            && let Some(filled) = self.filled_slot(frame, &value, call, handed)
+        {
+            return filled;
+        }
         let is_inert = |one: &Value<'p>| match one {
             Value::Text(text) => shares_objects && !text.has_hole() && handed != Handed::Receiver,
             Value::Opaque(_) | Value::Collection(_) | Value::Object(_) | Value::Patched(_) => false,
@@ -87,8 +93,19 @@ impl<'p> Evaluator<'p> {
                     Some(Meaning::Does(operation)) if operation.mutates() => {
                         Some(self.mutate(operation, &value, &arguments, at))
                     }
+                    Some(Meaning::Does(
+                        operation @ (Operation::Take | Operation::Reorder | Operation::Truncate),
+                    )) => Some(self.disturbed(operation, &value, at)),
                     _ => None,
                 }
+            }
+            (Target::Function(path), Handed::Argument(0))
+                if matches!(
+                    self.project.catalog.function(&path),
+                    Some(Meaning::Does(Operation::SetAttribute))
+                ) =>
+            {
+                self.with_attribute(&value, &arguments, at)
             }
             // `int(text)` raises unless the text is a number.
             (Target::Function(path), Handed::Argument(0))
@@ -125,6 +142,78 @@ impl<'p> Evaluator<'p> {
                 .into_iter()
                 .map(|result| result.unwrap_or_else(|| value.clone())),
         )
+    }
+
+    /// An option or a map after a call has put a value in it: `map.entry(key).or_insert(value)`.
+    fn filled_slot(
+        &mut self,
+        frame: FrameId,
+        before: &Value<'p>,
+        call: &Call,
+        handed: Handed,
+    ) -> Option<Value<'p>> {
+        let graph = self.graph(frame);
+        let [given] = &call.arguments[..] else {
+            return None;
+        };
+        let value = Lazy::Node(frame, given.value);
+        match (before, handed) {
+            (Value::None, Handed::Receiver)
+                if matches!(
+                    graph.callee_name(call.callee),
+                    "replace" | "insert" | "get_or_insert"
+                ) =>
+            {
+                Some(self.force(&value))
+            }
+            (Value::Collection(map), Handed::Chained) if map.kind == CollectionKind::Map => {
+                let earlier = |call: &&Call| graph.call(*graph.node(call.callee).inputs().first()?);
+                let entry = std::iter::successors(Some(call), earlier)
+                    .find(|link| graph.callee_name(link.callee) == "entry")?;
+                let item = Item {
+                    key: Some(Lazy::Node(frame, entry.arguments.first()?.value)),
+                    value: Lazy::Ready(
+                        self.derived(self.at(frame, call.callee), vec![value])
+                            .into(),
+                    ),
+                    count: Count::Optional,
+                };
+                Some(Value::collection(
+                    map.kind,
+                    map.items.iter().cloned().chain([item]).collect(),
+                ))
+            }
+            _ => None,
+        }
+    }
+
+    /// An object after `setattr`. If a request chooses the name, any field may hold the value.
+    fn with_attribute(
+        &mut self,
+        object: &Value<'p>,
+        arguments: &[Argument<'p>],
+        at: At,
+    ) -> Option<Value<'p>> {
+        let [_, name, value] = arguments else {
+            return None;
+        };
+        let name = self.in_mode(Mode::Shape, |this| this.force(&name.value));
+        if let Some(name) = name.as_literal() {
+            return Some(super::members::patched(
+                Lazy::Ready(object.clone()),
+                name.clone(),
+                value.value.clone(),
+            ));
+        }
+        let is_input = name
+            .opaques()
+            .any(|name| name.provenance.origin == super::value::Origin::Remote);
+        is_input.then(|| {
+            Value::union([
+                object.clone(),
+                self.derived(at, vec![value.value.clone()]).into(),
+            ])
+        })
     }
 
     /// Whether each earlier call of a chain gives the object that the chain starts from.

@@ -395,6 +395,11 @@ impl<'p> Evaluator<'p> {
                     }
                 }
             }
+            Node::Comprehension { .. }
+                if let Some(escaped) = self.escaped_by_comprehension(frame, node) =>
+            {
+                escaped
+            }
             Node::Comprehension { key, value, .. } => {
                 let item = Item {
                     key: key.map(|key| Lazy::Node(frame, key)),
@@ -415,7 +420,7 @@ impl<'p> Evaluator<'p> {
                     written,
                     item: self.item(frame),
                 };
-                self.typed(declared, at, |this| this.value(frame, *inner))
+                self.annotated(declared, at, |this| this.value(frame, *inner))
             }
             Node::Either(all) => {
                 let values: Vec<_> = all.iter().map(|&one| self.value(frame, one)).collect();

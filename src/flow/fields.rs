@@ -34,6 +34,30 @@ impl<'p> Evaluator<'p> {
         }
     }
 
+    /// The annotated names of a class, in the order in which a generated constructor takes them.
+    pub fn field_names(&self, class: ItemId) -> Vec<&'p Name> {
+        let project = self.project;
+        let members = project
+            .ancestors(class)
+            .into_iter()
+            .rev()
+            .flat_map(|class| project.members(class));
+        let is_annotated = |&member: &ItemId| {
+            project.item(member).kind == crate::syntax::outline::ItemKind::Statement
+                && project.item_text(member)[project.item(member).name.len()..]
+                    .trim_start()
+                    .starts_with(':')
+        };
+        let mut names: Vec<&Name> = Vec::new();
+        for name in members
+            .filter(is_annotated)
+            .map(|member| &project.item(member).name)
+        {
+            names.extend((!names.contains(&name)).then_some(name));
+        }
+        names
+    }
+
     /// Whether a class has no constructor of its own, so that its fields are given directly.
     pub fn is_plain_record(&self, class: ItemId) -> bool {
         self.project

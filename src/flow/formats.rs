@@ -198,6 +198,34 @@ impl<'p> Evaluator<'p> {
         Lazy::Ready(self.entry(&collection, &Lazy::Ready(key), at))
     }
 
+    /// A statement in which a value that is not written out takes the place of each match.
+    pub fn with_matches_replaced(
+        &mut self,
+        statement: Value<'p>,
+        pattern: &str,
+        value: &Value<'p>,
+        at: At,
+    ) -> Value<'p> {
+        let value = self.text_of(value, at);
+        let (Value::Text(text), true) = (&statement, value.has_hole()) else {
+            return statement;
+        };
+        let value = value.placed(Site {
+            expression: at,
+            value: at.span,
+            in_sql: true,
+        });
+        let Ok(pattern) = regex::Regex::new(pattern) else {
+            return Value::Text(Text::sequence([text.clone(), Text::literal(" "), value]));
+        };
+        Value::Text(text.rewritten(&mut |part| {
+            let around = pattern.split(part.as_literal()?).map(Text::literal);
+            Some(Text::sequence(
+                around.flat_map(|text| [value.clone(), text]).skip(1),
+            ))
+        }))
+    }
+
     /// `template.replace("{name}", value)`, where the value is not written out.
     pub fn substituted(
         &mut self,

@@ -7,6 +7,8 @@ use crate::library::Operation;
 
 /// The longest written-out collection that a loop is run over element by element.
 const MAX_UNROLLED: usize = 32;
+/// Through how many other variables a value is followed around a loop.
+const MAX_EXTRA_ROUNDS: usize = 3;
 
 impl<'p> Evaluator<'p> {
     /// A variable at the top of the body: as it was before the loop, or after some rounds.
@@ -25,10 +27,13 @@ impl<'p> Evaluator<'p> {
             .iter()
             .map(|&[top, initial, _]| (top, self.lazy(frame, initial)))
             .collect();
-        let mut round = self.round(frame, body, start);
+        let mut round = self.round(frame, &body.nodes, start);
         let mut values = vec![before, self.value(round, next)];
-        // A value can take a second round to pass from one variable to another.
-        if self.takes_from_others(frame, body, top, next) {
+        // A value takes a round to pass from one variable to another.
+        for _ in 0..self
+            .variables_behind(frame, body, top, next)
+            .min(MAX_EXTRA_ROUNDS)
+        {
             let start = body
                 .variables
                 .iter()
@@ -43,27 +48,27 @@ impl<'p> Evaluator<'p> {
                     )
                 })
                 .collect();
-            round = self.round(frame, body, start);
+            round = self.round(frame, &body.nodes, start);
             values.push(self.value(round, next));
         }
         Value::union(values)
     }
 
-    fn takes_from_others(&self, frame: FrameId, body: &Loop, top: NodeId, next: NodeId) -> bool {
+    /// How many other variables that the loop changes go into this one.
+    fn variables_behind(&self, frame: FrameId, body: &Loop, top: NodeId, next: NodeId) -> usize {
         let graph = self.graph(frame);
         let (mut pending, mut seen) = (vec![next], rustc_hash::FxHashSet::default());
+        let mut count = 0;
         while let Some(node) = pending.pop() {
             match graph.node(node) {
                 _ if node == top || !body.nodes.contains(&node) || !seen.insert(node) => {}
-                Node::Carried { next, .. }
+                Node::Carried { initial, next, .. }
                     if body.variables.iter().any(|variable| variable[0] == node) =>
                 {
-                    let is_list = matches!(
-                        graph.node(graph.object(graph.node(node).inputs()[0])),
-                        Node::List(_)
-                    );
+                    let is_list = matches!(graph.node(graph.object(*initial)), Node::List(_));
                     if graph.object(*next) != node || is_list {
-                        return true;
+                        count += 1;
+                        pending.push(*next);
                     }
                 }
                 Node::AfterCall { value, call, .. } => pending.extend([*value, *call]),
@@ -76,13 +81,13 @@ impl<'p> Evaluator<'p> {
                 other => pending.extend(other.inputs()),
             }
         }
-        false
+        count
     }
 
     pub fn round(
         &mut self,
         outer: FrameId,
-        body: &Loop,
+        nodes: &std::ops::Range<NodeId>,
         overrides: Vec<(NodeId, Lazy<'p>)>,
     ) -> FrameId {
         let &Frame {
@@ -90,7 +95,7 @@ impl<'p> Evaluator<'p> {
         } = self.frame(outer);
         self.push(Frame {
             unit,
-            nodes: body.nodes.clone(),
+            nodes: nodes.clone(),
             outer: Some(outer),
             call: None,
             overrides,
@@ -111,7 +116,9 @@ impl<'p> Evaluator<'p> {
             return self.value(frame, top);
         };
         let Some(elements) = self.written_elements(frame, iterable) else {
-            return self.value(frame, top);
+            return self
+                .escaped_by_loop(frame, body, top)
+                .unwrap_or_else(|| self.value(frame, top));
         };
         let mut state: Vec<_> = body
             .variables
@@ -120,7 +127,7 @@ impl<'p> Evaluator<'p> {
             .collect();
         for value in elements {
             state.push((element, value));
-            let round = self.round(frame, body, state);
+            let round = self.round(frame, &body.nodes, state);
             state = body
                 .variables
                 .iter()
@@ -173,8 +180,34 @@ impl<'p> Evaluator<'p> {
             Some(values) if self.mode == Mode::Full => {
                 self.with_elements(&whole, self.lazy(frame, checked), values)
             }
+            None if self.mode == Mode::Full
+                && position.is_none()
+                && let Some(separator) = self.separator(frame, collection, iterable) =>
+            {
+                let part = self.value(frame, checked);
+                super::checks::checked_by_parts(&whole, part, separator)
+            }
             _ => whole,
         }
+    }
+
+    /// The text at which `iterable` splits the whole of `subject`: `name.split(".")`.
+    pub fn separator(
+        &mut self,
+        frame: FrameId,
+        subject: NodeId,
+        iterable: NodeId,
+    ) -> Option<Value<'p>> {
+        let graph = self.graph(frame);
+        (graph.callee_name(graph.call(graph.object(iterable))?.callee) == "split").then_some(())?;
+        let (Operation::Split, operands) = self.operation_with_operands(frame, iterable)? else {
+            return None;
+        };
+        let &[text, separator] = &operands[..] else {
+            return None;
+        };
+        self.is_conversion_of(frame, text, subject)
+            .then(|| self.shape(frame, separator))
     }
 
     /// Whether the given part of what `iterable` yields is a value of `collection` (true), or one

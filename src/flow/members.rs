@@ -367,6 +367,7 @@ impl<'p> Evaluator<'p> {
         let part = self.part_of(opaque, at);
         match &opaque.shape {
             Shape::Instance(class) => self.instance_member(*class, Some(opaque), whole, name, at),
+            _ if is_wrapper && opaque.lists(name) => part.into(),
             Shape::Collection(_) if let Ok(position) = name.parse() => {
                 self.entry(whole, &Lazy::Ready(Value::Integer(position)), at)
             }

@@ -29,6 +29,8 @@ enum Relation {
     /// In another letter case.
     Cased,
     Trimmed,
+    /// With these characters removed from its start.
+    Stripped(Name),
     /// With this text removed.
     Without(Name),
     /// As a set or list of its elements.
@@ -128,6 +130,8 @@ impl<'p> Evaluator<'p> {
                 let first = self.narrowed(value, question, left.node, holds);
                 Some(if holds == (*operator == Operator::And) {
                     self.narrowed(&first, question, right.node, holds)
+                } else if self.truth(frame, left.node) == Some(!holds) {
+                    self.narrowed(value, question, right.node, holds)
                 } else if first.is_same(value) {
                     first
                 } else {
@@ -258,6 +262,7 @@ impl<'p> Evaluator<'p> {
             (Operation::Trim, Relation::Same | Relation::Cased) if operands.len() == 1 => {
                 Some(Relation::Trimmed)
             }
+            (Operation::TrimStart, Relation::Same) => literal(1).map(Relation::Stripped),
             (Operation::Replace, Relation::Same | Relation::Cased) => literal(2)
                 .filter(Name::is_empty)
                 .and(literal(1))
@@ -273,6 +278,15 @@ impl<'p> Evaluator<'p> {
             (Operation::Length, Relation::Same) => Some(Relation::Length),
             _ => None,
         }
+    }
+
+    /// `type(subject)`
+    fn is_type_of(&self, question: Question, node: NodeId) -> bool {
+        let graph = self.graph(question.frame);
+        graph.call(graph.object(node)).is_some_and(|call| {
+            graph.path(call.callee).is_some_and(|path| path.segments == ["type"])
+                && matches!(&call.arguments[..], [only] if is_same_place(graph, only.value.node, question.subject))
+        })
     }
 
     /// The subject was parsed as a number or the like: `text.parse::<u32>()`, `Uuid::parse_str(text)`.
@@ -302,6 +316,9 @@ impl<'p> Evaluator<'p> {
     ) -> Option<Value<'p>> {
         let (frame, graph) = (question.frame, self.graph(question.frame));
         for [side, other] in [sides, [sides[1], sides[0]]] {
+            if holds && self.is_type_of(question, side) {
+                return self.instance_of(value, other, true, self.at(frame, side));
+            }
             match (self.relation(question, side), graph.node(other)) {
                 (Some(Relation::Same), Node::Constant(Constant::None)) => {
                     return Some(if holds { Value::None } else { present(value) });
@@ -382,6 +399,9 @@ impl<'p> Evaluator<'p> {
         holds: bool,
     ) -> Option<Value<'p>> {
         let at = self.at(question.frame, haystack);
+        if holds && self.is_type_of(question, needle) {
+            return self.instance_of(value, haystack, true, at);
+        }
         if holds
             && matches!(
                 self.relation(question, needle),
@@ -394,6 +414,19 @@ impl<'p> Evaluator<'p> {
             }
             let members = self.members_of(&haystack, at);
             return self.one_of(value, &members);
+        }
+        // sort.lstrip("-") in COLUMNS
+        if holds && let Some(Relation::Stripped(marks)) = self.relation(question, needle) {
+            let haystack = self.value(question.frame, haystack);
+            let Value::Text(members) = self.members_of(&haystack, at) else {
+                return None;
+            };
+            let pattern = format!(
+                r"\A[{}]*{}\z",
+                escaped(&marks),
+                any_of(&members.as_literals()?)
+            );
+            return Some(checked(value, &Check::Matches(pattern.into())));
         }
         let relation = self
             .relation(question, haystack)
@@ -546,7 +579,20 @@ impl<'p> Evaluator<'p> {
                     )
                 })
             }
+            Operation::Test | Operation::MapOr
+                if self.relation(question, first) == Some(Relation::Same) =>
+            {
+                let test = self.lazy(frame, *operands.last()?);
+                Some(Value::union([
+                    Value::None,
+                    self.passing(present(value), &test, holds, at),
+                ]))
+            }
             Operation::Equals => self.equal(value, question, [first, second?], holds),
+            // text.contains(|c| !c.is_alphanumeric())
+            Operation::Contains if matches!(self.graph(frame).node(second?), Node::Function(_)) => {
+                self.quantified(value, question, first, second, false, holds)
+            }
             Operation::Contains => self.contained(value, question, second?, first, holds),
             Operation::Get
                 if holds && operands.len() == 2 && self.relation(question, first).is_none() =>
@@ -603,7 +649,11 @@ impl<'p> Evaluator<'p> {
                 let flags = operands.get(2).map(|&flags| self.lazy(frame, flags));
                 let Some(pattern) = self.pattern(&self.lazy(frame, first), flags.as_ref()) else {
                     // A pattern that cannot be read is like a list whose contents are unknown.
-                    return (holds && *operation == Operation::MatchWhole)
+                    let is_callers = self
+                        .shape(frame, first)
+                        .opaques()
+                        .any(|pattern| pattern.provenance.origin == Origin::Remote);
+                    return (holds && *operation == Operation::MatchWhole && !is_callers)
                         .then(|| checked(value, &Check::Listed));
                 };
                 // Only text can be matched.
@@ -816,7 +866,11 @@ impl<'p> Evaluator<'p> {
         test: NodeId,
         holds: bool,
     ) -> Option<Value<'p>> {
-        let values = self.iterated_part(question.frame, question.subject, iterable, None)?;
+        let values = self.iterated_part(question.frame, question.subject, iterable, None);
+        let separator = match values {
+            Some(_) => Value::Never,
+            None => self.separator(question.frame, question.subject, iterable)?,
+        };
         let before = self.value(question.frame, element);
         let after = self.conclusion(
             &before,
@@ -828,7 +882,10 @@ impl<'p> Evaluator<'p> {
             test,
             holds,
         )?;
-        Some(self.with_elements(value, Lazy::Ready(after), values))
+        Some(match values {
+            Some(values) => self.with_elements(value, Lazy::Ready(after), values),
+            None => super::checks::checked_by_parts(value, after, separator),
+        })
     }
 
     /// A value for which a function, handed it alone, gives this outcome.

@@ -6,7 +6,7 @@ use super::calls::inputs;
 use super::evaluator::{At, Evaluator, FrameId, Mode};
 use super::formats::{Filling, Syntax};
 use super::text::Text;
-use super::value::{Argument, Callable, CollectionKind, Count, Item, Lazy, Value};
+use super::value::{Argument, Callable, CollectionKind, Count, Item, Lazy, Origin, Value};
 use crate::graph::{Node, NodeId};
 use crate::library::{self, Meaning, Operation};
 use crate::project::Symbol;
@@ -156,7 +156,27 @@ impl<'p> Evaluator<'p> {
     ) -> Option<Value<'p>> {
         let at = operands.at;
         Some(match operation {
-            Operation::Log => Value::None,
+            Operation::Log | Operation::Reorder | Operation::Truncate | Operation::SetAttribute => {
+                Value::None
+            }
+            Operation::JinjaFile => {
+                let name = self.literal_operand(operands, usize::from(operands.is_method))?;
+                self.sql_file(&name, at)?
+            }
+            Operation::ReadFile => self.named_sql_file(at)?,
+            // A format's other characters are copied out.
+            Operation::FormatTime => {
+                match self.in_mode(Mode::Shape, |this| this.operand(operands, 1)) {
+                    Some(Value::Opaque(format)) if format.provenance.origin == Origin::Remote => {
+                        self.part_of(&format, at).into()
+                    }
+                    _ => Value::Scalar,
+                }
+            }
+            Operation::Fields => {
+                let record = self.operand(operands, 0)?;
+                self.fields_of(&record, at)?
+            }
             Operation::Diverge => Value::Never,
             Operation::Scalar
             | Operation::Length
@@ -170,8 +190,13 @@ impl<'p> Evaluator<'p> {
             | Operation::IsInstance
             | Operation::All
             | Operation::Any
+            | Operation::Test
             | Operation::Succeeded
             | Operation::Failed => Value::Scalar,
+            Operation::Sum => match self.in_mode(Mode::Shape, |this| this.operand(operands, 1)) {
+                Some(Value::Collection(_)) => return None,
+                _ => Value::Scalar,
+            },
             Operation::EmptyList => Value::tuple([]),
             Operation::EmptyDict => Value::collection(CollectionKind::Map, Vec::new()),
             Operation::EmptyText => Value::literal(""),
@@ -186,10 +211,13 @@ impl<'p> Evaluator<'p> {
                 self.part_of(&text, at).into()
             }
             Operation::Second => self.operand(operands, 1)?,
-            Operation::Or => Value::union([
-                super::narrow::present(&self.operand(operands, 0)?),
-                self.operand(operands, 1)?,
-            ]),
+            Operation::Or => match self.operand(operands, 1)? {
+                // The subject has the type of its default.
+                Value::Integer(_) | Value::Scalar | Value::Bool(_) => Value::Scalar,
+                default => {
+                    Value::union([super::narrow::present(&self.operand(operands, 0)?), default])
+                }
+            },
             Operation::OrElse => {
                 let error = Value::from(self.unknown(at));
                 Value::union([
@@ -510,7 +538,14 @@ impl<'p> Evaluator<'p> {
             .literal_operand(operands, replacement)
             .filter(|_| operands.get(3).or(operands.keyword("count")).is_none())
         else {
-            return is_sql.then_some(subject);
+            is_sql.then_some(())?;
+            let to = match self.operand(operands, replacement)? {
+                Value::Function(function) => {
+                    self.invoke(&function, &[Value::fixed_text().into()], operands.at)
+                }
+                to => to,
+            };
+            return Some(self.with_matches_replaced(subject, &pattern, &to, operands.at));
         };
         let to = crate::syntax::frontend(self.project.language).replacement(&to);
         Some(self.transform(
@@ -682,7 +717,12 @@ impl<'p> Evaluator<'p> {
                     .filter(|_| !operands.is_method)
                     .unwrap_or(Value::Never),
             ]),
-            Operation::Get => match operands.get(1) {
+            Operation::Intersect => {
+                let other = self.operand(operands, 1);
+                self.common(&subject, other.as_ref(), at)
+            }
+            Operation::Get | Operation::Take => match operands.get(1) {
+                Some(key) if self.has_key(&subject, key) => self.entry(&subject, key, at),
                 Some(key) => {
                     // request.args.get("page", 1, type=int)
                     let converted = operands
@@ -697,7 +737,9 @@ impl<'p> Evaluator<'p> {
                         default,
                     ])
                 }
-                None if operands.all.len() == 1 && super::strings::is_list(&subject) => {
+                None if operands.all.len() == 1
+                    && (*operation == Operation::Take || super::strings::is_list(&subject)) =>
+                {
                     self.element(&subject, at)
                 }
                 // The `get` of a cell that is set once.
@@ -722,6 +764,12 @@ impl<'p> Evaluator<'p> {
                     subject
                 };
                 let element = self.mapped_element(operation, &subject, at);
+                if *operation == Operation::Map
+                    && super::strings::is_list(&subject)
+                    && let Some(escaped) = self.escaped_by_function(&element, function, at)
+                {
+                    return Some(escaped);
+                }
                 let result = if matches!(element, Value::Never) {
                     element
                 } else {

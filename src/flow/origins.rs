@@ -59,6 +59,9 @@ impl<'p> Evaluator<'p> {
                             .flat_map(|item| item.key.iter().chain([&item.value]))
                             .map(|part| (part.clone(), is_indirect)),
                     ),
+                    Value::Patched(patched) => pending.extend(
+                        [&patched.base, &patched.value].map(|part| (part.clone(), is_indirect)),
+                    ),
                     Value::Object(object) => pending.extend(
                         object
                             .fields

@@ -43,9 +43,14 @@ impl<'p> Evaluator<'p> {
                     return given;
                 }
             }
-            return self.typed(declared, at, |this| {
+            let given = self.annotated(declared, at, |this| {
                 this.argument(frame, definition, &arguments, index as usize, at)
             });
+            return if (function, index) == (0, 0) && definition.role != Role::Static {
+                self.as_receiver(given, item)
+            } else {
+                given
+            };
         }
 
         let is_item = function == 0 && project.item(item).kind == ItemKind::Function;
@@ -88,6 +93,10 @@ impl<'p> Evaluator<'p> {
                     .library_path()
                     .is_some_and(|path| path.contains('.') && !path.starts_with("typing"))
         };
+        if self.mode == Mode::Full && self.is_hint(declared) && self.is_called_with_request(item) {
+            let given = self.passed(frame, index);
+            return self.belied(by_type, &given);
+        }
         if self.mode == Mode::Shape
             || self.is_closed(declared)
             || by_type.alternatives().iter().all(is_opaque)
@@ -95,6 +104,27 @@ impl<'p> Evaluator<'p> {
             return by_type;
         }
         self.typed(declared, at, |this| this.passed(frame, index))
+    }
+
+    /// An object that is known by its base or trait has the class whose method it has reached.
+    fn as_receiver(&mut self, object: Value<'p>, method: ItemId) -> Value<'p> {
+        let project = self.project;
+        match (&object, project.owner(method)) {
+            (Value::Opaque(opaque), Some(class))
+                if let Shape::Instance(base) = opaque.shape
+                    && base != class
+                    && (project.derives_from(class, base)
+                        || project
+                            .parent(method)
+                            .is_some_and(|block| project.derives_from(block, base)))
+                    && project.item(class).kind == ItemKind::Class =>
+            {
+                super::value::Opaque::clone(opaque)
+                    .shaped(Shape::Instance(class))
+                    .into()
+            }
+            _ => object,
+        }
     }
 
     /// The argument of a called frame's parameter, if no spread has to be looked into.
@@ -128,6 +158,21 @@ impl<'p> Evaluator<'p> {
     ) -> Value<'p> {
         if let Some(direct) = direct_argument(function, arguments, index) {
             return self.force(&direct);
+        }
+        // Lists of different lengths keep their positions only while they are kept apart.
+        if let Some(position) = arguments
+            .iter()
+            .position(|argument| argument.passing == Passing::Spread)
+            && let Value::Choice(lists) = self.force(&arguments[position].value)
+            && arguments[position + 1..]
+                .iter()
+                .all(|later| later.passing != Passing::Spread)
+        {
+            let mut arguments = arguments.to_vec();
+            return self.each(&Value::Choice(lists), |this, list| {
+                arguments[position].value = Lazy::Ready(list.clone());
+                this.argument(frame, function, &arguments, index, at)
+            });
         }
         let parameter = &function.parameters[index];
         let is_keyword = |argument: &Argument<'p>| {
@@ -169,7 +214,11 @@ impl<'p> Evaluator<'p> {
             at,
         );
         found.extend(parameter.default.map(|default| Lazy::Node(frame, default)));
-        Value::union([by_name, self.force_all(&found)])
+        match Value::union([by_name, self.force_all(&found)]) {
+            // A decorator supplies what the call leaves out.
+            Value::Never if !function.decorators.is_empty() => self.unknown(at).into(),
+            given => given,
+        }
     }
 
     /// What the project's callers, and the package's users, pass for a parameter of an open frame.
@@ -252,6 +301,7 @@ impl<'p> Evaluator<'p> {
             (true, false) => None,
             _ => Some(Origin::Unknown),
         };
+        values.push(self.injected(frame, &function.parameters[index as usize].name));
         values.extend(origin.map(|origin| self.of_origin(origin, None, at).into()));
         values.extend(callers.cut_short.then(|| self.cut_short(at, Vec::new())));
         Value::union(values)

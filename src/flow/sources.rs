@@ -181,7 +181,7 @@ impl<'p> Evaluator<'p> {
         {
             return None;
         }
-        let written = self.written_out(item, parameter);
+        let (written, catalog) = (self.written_out(item, parameter), &self.project.catalog);
         let mentions = |word: &String| occurrences(&written, word).next().is_some();
         let takes = |source: &&Source| {
             !source.except.iter().any(mentions)
@@ -193,13 +193,15 @@ impl<'p> Evaluator<'p> {
         };
         let mut values = Vec::new();
         for registrar in registrars {
-            let Some(source) = registrar
+            let mut sources = registrar
                 .sources
                 .iter()
-                .filter_map(|&position| self.project.catalog.sources().nth(position))
-                .map(|(_, source)| source)
-                .find(takes)
-            else {
+                .filter_map(|&position| catalog.sources().nth(position))
+                .map(|(_, source)| source);
+            let Some(source) = sources.clone().find(takes) else {
+                if matches!(parameter.declared, Type::Text | Type::Unknown) {
+                    values.extend(sources.find_map(|source| self.dependency(source, &written, at)));
+                }
                 continue;
             };
             if source.typed_route.iter().any(|pattern| {

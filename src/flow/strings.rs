@@ -227,9 +227,9 @@ impl<'p> Evaluator<'p> {
             Operator::Multiply
                 if !shapes.iter().all(is_number)
                     && shapes.iter().any(|shape| {
-                        shape
-                            .opaques()
-                            .any(|opaque| matches!(opaque.shape, Shape::Text))
+                        shape.opaques().any(|opaque| {
+                            matches!(opaque.shape, Shape::Text) || self.is_raw_input(opaque)
+                        })
                     }) =>
             {
                 self.derived(at, sides.into()).into()
@@ -254,15 +254,9 @@ impl<'p> Evaluator<'p> {
                     .iter()
                     .any(|shape| matches!(shape, Value::Collection(_))) =>
             {
-                // What two sets share is in the one that is written out.
-                let kept = usize::from(
-                    operator == Operator::Intersection && matches!(shapes[1], Value::Collection(_)),
-                );
-                let set = self.force(&sides[kept]);
-                Value::collection(
-                    CollectionKind::List,
-                    vec![Item::many(self.element(&set, at))],
-                )
+                let first = self.force(&sides[0]);
+                let other = (operator == Operator::Intersection).then(|| self.force(&sides[1]));
+                self.common(&first, other.as_ref(), at)
             }
             _ if let Some(built) = shapes.iter().find(|shape| {
                 shape
@@ -274,6 +268,15 @@ impl<'p> Evaluator<'p> {
             }
             _ => self.derived(at, sides.into()).into(),
         }
+    }
+
+    /// Some elements of a set. What it shares with another is in the one that is written out.
+    pub fn common(&mut self, set: &Value<'p>, other: Option<&Value<'p>>, at: At) -> Value<'p> {
+        let written = other
+            .map(|other| self.element(other, at))
+            .filter(|element| matches!(element, Value::Text(text) if !text.has_hole()));
+        let element = written.unwrap_or_else(|| self.element(set, at));
+        Value::collection(CollectionKind::List, vec![Item::many(element)])
     }
 
     pub fn repeated(&mut self, value: &Value<'p>, at: At) -> Value<'p> {
@@ -295,6 +298,12 @@ impl<'p> Evaluator<'p> {
     pub fn join(&mut self, list: &Value<'p>, separator: Text<'p>, at: At) -> Text<'p> {
         let joined = |list: &Value<'p>| {
             let items = self.items_of(list, at);
+            if let [only] = &items[..]
+                && separator.is_empty()
+                && let Some(word) = super::checks::run_of(&self.force(only.element()))
+            {
+                return Text::hole(word);
+            }
             let mut texts: Vec<_> = items
                 .iter()
                 .map(|item| {
@@ -417,9 +426,7 @@ impl<'p> Evaluator<'p> {
             match part.part() {
                 Part::Hole(hole) => Some(Text::hole(Opaque {
                     sources: Vec::new(),
-                    ..hole
-                        .with_step(Step::Transform(transform.clone()))
-                        .shaped(Shape::Text)
+                    ..super::checks::after(hole, transform).shaped(Shape::Text)
                 })),
                 Part::Literal(literal) => {
                     Some(on_literal(literal, transform).unwrap_or_else(|| part.clone()))

@@ -150,6 +150,7 @@ impl<'p> Evaluator<'p> {
                     continue;
                 }
                 (_, Some(class)) => self.methods_of(class, &held, name),
+                (Value::Opaque(opaque), None) if opaque.lists(name) => Vec::new(),
                 (Value::Opaque(opaque), None) if matches!(opaque.shape, Shape::Unknown) => {
                     self.methods_named(name)
                 }

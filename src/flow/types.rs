@@ -1,9 +1,10 @@
 //! What a declared type tells about a value.
 
 use super::evaluator::{At, Evaluator, Mode};
-use super::value::{CollectionKind, Declared, Opaque, Shape, Value};
+use super::value::{CollectionKind, Declared, Opaque, Origin, Shape, Value};
 use crate::graph::Node;
 use crate::project::{Base, ItemId, Symbol};
+use crate::sieve::Use;
 use crate::syntax::form::{Name, Type};
 use crate::syntax::outline::ItemKind;
 use crate::template::{Check, Step};
@@ -43,6 +44,17 @@ impl<'p> Evaluator<'p> {
             return value;
         }
         self.each(&value, |this, value| match value {
+            // Text that is leaked lives as long as a literal does.
+            Value::Opaque(opaque)
+                if is_fixed
+                    && this.project.conventions.has_crates
+                    && matches!(
+                        (opaque.provenance.origin, &opaque.shape),
+                        (Origin::Remote, Shape::Text)
+                    ) =>
+            {
+                value.clone()
+            }
             Value::Text(text) if is_fixed && text.has_hole() => Value::fixed_text(),
             Value::Collection(list)
                 if list.kind == CollectionKind::Collected
@@ -60,6 +72,67 @@ impl<'p> Evaluator<'p> {
             }
             _ => value.clone(),
         })
+    }
+
+    /// As `typed`, for an annotation that nothing enforces. A request's text is never the number
+    /// that it is declared to be, so the work is done where a request is close by.
+    pub fn annotated(
+        &mut self,
+        declared: Declared<'p>,
+        at: At,
+        work: impl FnOnce(&mut Self) -> Value<'p>,
+    ) -> Value<'p> {
+        let reads_request = |item| self.project.item_text(item).contains("request.");
+        let caller = self.frame(at.frame).hop.as_ref().map(|hop| hop.at.0);
+        if self.mode == Mode::Full
+            && self.is_hint(declared)
+            && [declared.item].into_iter().chain(caller).any(reads_request)
+        {
+            let (by_type, given) = (self.conform(self.unknown(at), declared), work(self));
+            return self.belied(by_type, &given);
+        }
+        self.typed(declared, at, work)
+    }
+
+    /// Whether a type would be a proof, in a language that does not check it.
+    pub fn is_hint(&self, declared: Declared<'p>) -> bool {
+        !self.project.conventions.has_crates && self.is_closed(declared)
+    }
+
+    /// A value as its type has it, or else as the raw input that it is given.
+    pub fn belied(&self, by_type: Value<'p>, given: &Value<'p>) -> Value<'p> {
+        // A search that was put off is made only if some hole is left.
+        let kept = given.opaques().filter(|one| {
+            self.is_raw_input(one)
+                || (one.provenance.cut_short && self.frame(one.provenance.at.frame).hops == 0)
+        });
+        Value::union(kept.cloned().map(Value::Opaque).chain([by_type]))
+    }
+
+    /// Whether a value was looked up in a request by its key. An attribute may have been parsed.
+    pub fn is_raw_input(&self, value: &Opaque<'p>) -> bool {
+        let at = value.provenance.at;
+        value.provenance.origin == Origin::Remote
+            && matches!(value.shape, Shape::Unknown | Shape::Text)
+            && {
+                let code = at.span.text(self.project.text(self.item(at.frame).file));
+                code.contains('[') || code.contains(".get(")
+            }
+    }
+
+    /// Whether code that reads a request also calls a function of this name. Nothing is parsed.
+    pub fn is_called_with_request(&self, function: ItemId) -> bool {
+        let project = self.project;
+        let name = &project.item(function).name;
+        let files = project.files_using(&[(name, Use::Called), ("request", Use::Any)]);
+        files
+            .into_iter()
+            .filter(|&file| !project.is_test_file(file))
+            .any(|file| {
+                crate::project::occurrences(project.text(file), name)
+                    .filter_map(|at| project.item_at(file, at))
+                    .any(|item| item != function && project.item_text(item).contains("request."))
+            })
     }
 
     /// Whether no value of the type can hold SQL.

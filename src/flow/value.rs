@@ -119,6 +119,14 @@ impl<'p> Opaque<'p> {
         next
     }
 
+    /// Whether library data names this member of a request as input.
+    pub fn lists(&self, name: &str) -> bool {
+        self.sources
+            .iter()
+            .flat_map(|source| &source.members)
+            .any(|member| member == name)
+    }
+
     /// The path of the library that the value comes from.
     pub fn library_path(&self) -> Option<&Name> {
         match &self.shape {

@@ -42,6 +42,8 @@ pub(super) struct Builder {
     pub functions: Vec<OpenFunction>,
     /// The states in which each enclosing loop is left, and continued.
     pub loops: Vec<(Vec<State>, Vec<State>)>,
+    /// What each `break` so far gives its loop.
+    pub break_values: Vec<NodeId>,
     /// Every place that was read, so that a condition can find what it is about.
     pub reads: Vec<Read>,
     /// The reads behind a value that was kept in a variable, and may be tested later.
@@ -208,6 +210,7 @@ impl Builder {
             Kind::If(parts) => return self.branch(*parts, span),
             Kind::For(pattern, iterable, body) => return self.for_loop(pattern, *iterable, *body),
             Kind::While(condition, body) => return self.while_loop(*condition, *body),
+            Kind::Finally(body, cleanup) => return self.finally(*body, *cleanup),
             Kind::Try(body, otherwise, handlers) => {
                 return self.try_block(*body, *otherwise, handlers);
             }
@@ -230,7 +233,8 @@ impl Builder {
                 Node::Unknown(Vec::new())
             }
             Kind::Break(value) => {
-                value.map(|value| self.value(*value));
+                let value = value.map(|value| self.value(*value));
+                self.break_values.extend(value);
                 return self.leave_loop(|(breaks, _)| breaks);
             }
             Kind::Continue => return self.leave_loop(|(_, continues)| continues),
@@ -277,6 +281,9 @@ impl Builder {
             _ => None,
         };
         let (old, place) = self.read(target);
+        // `+=` changes a list for all its names.
+        let name =
+            name.filter(|_| !matches!(self.graph.node(self.graph.object(old)), Node::List(_)));
         let terms = vec![
             Operand {
                 node: old,
@@ -302,6 +309,12 @@ impl Builder {
         let Kind::Call(callee, arguments) = expr.kind else {
             return (self.value(expr), None);
         };
+        if self.shares_objects
+            && arguments.is_empty()
+            && matches!(&callee.kind, Kind::Name(name) if name == "locals")
+        {
+            return (self.locals(span), None);
+        }
         let mut handed = Vec::new();
         let callee_span = callee.span;
         let (callee, receiver) = match callee.kind {
@@ -312,6 +325,12 @@ impl Builder {
             Kind::Name(name) => (self.variable(&name, callee_span).0, None),
             _ => (self.value(*callee), None),
         };
+
+        handed.extend(
+            self.aliases(callee, receiver.as_ref())
+                .into_iter()
+                .map(|place| (place, Handed::Receiver)),
+        );
         if let Some(place) = &receiver {
             // Following every method that an object calls on itself would parse its whole class.
             if discarded || !self.shares_objects || !self.is_own_object(place) {

@@ -198,9 +198,13 @@ impl Builder {
         while let Node::Call(call) = &mut self.graph.nodes[link.0 as usize] {
             call.unwrapped = true;
             let callee = call.callee;
-            let &Node::Member(receiver, _) = self.graph.node(callee) else {
+            let &Node::Member(receiver, ref name) = self.graph.node(callee) else {
                 break;
             };
+            // These turn a failure into a success.
+            if matches!(name.as_str(), "or" | "or_else" | "err") {
+                break;
+            }
             link = receiver;
         }
         if returns {
@@ -242,6 +246,24 @@ impl Builder {
         }
         self.state = finished;
         self.join_with(handled);
+        UNSET
+    }
+
+    /// The cleanup runs wherever the body stops, and the code after it only if the body ends well.
+    pub fn finally(&mut self, body: Expr, cleanup: Expr) -> NodeId {
+        let (before, first_assignment) = (self.snapshot(), self.assigned.len());
+        self.value(body);
+        let finished = std::mem::replace(&mut self.state, before);
+        let first_cleanup = self.assigned.len();
+        self.allow_any_of(first_assignment..first_cleanup, self.slots.len());
+        self.value(cleanup);
+        let cleaned = std::mem::replace(&mut self.state, finished);
+        self.state.dead |= cleaned.dead;
+        for &(slot, _) in &self.assigned[first_cleanup..] {
+            if let Some(value) = cleaned.get(slot) {
+                self.state.set(slot, value);
+            }
+        }
         UNSET
     }
 }

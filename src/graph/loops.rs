@@ -80,7 +80,7 @@ impl Builder {
     pub fn while_loop(&mut self, condition: Expr, body: Expr) -> NodeId {
         let span = condition.span;
         let endless = matches!(condition.kind, Kind::Constant(Constant::Bool(true)));
-        let first_node = self.next_id();
+        let first_break = self.break_values.len();
         let (_, breaks) = self.repeat(span, |this| {
             let condition = this.condition(condition);
             let mut ended = this.snapshot();
@@ -93,16 +93,10 @@ impl Builder {
         });
         self.state.dead |= endless;
         self.join_with(breaks);
-        // `break value` is not followed, so the loop's value may come from any call in it.
-        let calls = self
-            .graph
-            .calls
-            .iter()
-            .rev()
-            .take_while(|&&call| call >= first_node)
-            .copied()
-            .collect();
-        self.add(Node::Unknown(calls), span)
+        self.add(
+            Node::Either(self.break_values[first_break..].to_vec()),
+            span,
+        )
     }
 
     /// Builds a loop, and leaves the state in which it ends by itself. `body` gives the collection

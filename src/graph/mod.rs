@@ -3,6 +3,7 @@
 //! A graph depends on nothing but its item, so it is built once and shared. It records what might
 //! matter, such as that a variable was passed to a call, and leaves to `flow` what that means.
 
+mod aliases;
 mod builder;
 mod control;
 mod functions;

@@ -88,6 +88,14 @@ impl Builder {
         self.slots.len() - 1
     }
 
+    /// The variables of the function that is being built, in the order in which they were made.
+    pub fn local_names(&self) -> Vec<(Name, usize)> {
+        let scopes = self.scopes[self.function_scope()..].iter();
+        let mut names: Vec<_> = scopes.flat_map(|scope| scope.names.clone()).collect();
+        names.sort_unstable_by_key(|&(_, slot)| slot);
+        names
+    }
+
     pub fn is_module_variable(&self, place: &Place) -> bool {
         self.slots[place.slot].depth.is_none() && !self.functions.is_empty()
     }
@@ -166,6 +174,12 @@ impl Builder {
                 } else {
                     vec![earlier, last]
                 });
+                // A call of the closure sees the last assignment before that call.
+                let mut seen = self.seen_by_calls(node, slot, assignments);
+                seen.retain(|value| *value != last && !inside.contains(value));
+                if let Node::Either(all) = &mut self.graph.nodes[node.0 as usize] {
+                    all.extend(seen);
+                }
                 // What was built on the capture must no longer be taken for the earlier object.
                 let old = self.graph.objects[node.0 as usize];
                 self.graph.objects[node.0 as usize..inside.end.0.max(node.0 + 1) as usize]
@@ -174,6 +188,28 @@ impl Builder {
                     .for_each(|object| *object = node);
             }
         }
+    }
+
+    /// What a variable was last assigned at each call of the closure that holds `capture`.
+    fn seen_by_calls(&self, capture: NodeId, slot: usize, since: usize) -> Vec<NodeId> {
+        let (graph, closure) = (&self.graph, self.graph.function_of(capture));
+        let later = graph
+            .calls
+            .iter()
+            .rev()
+            .take_while(|&&call| call > capture)
+            .take(64);
+        let calls = later.filter(|&&call| {
+            graph.call(call).is_some_and(|call| matches!(graph.node(graph.object(call.callee)), &Node::Function(called) if Some(called) == closure))
+        });
+        calls
+            .filter_map(|&call| {
+                self.assigned[since..]
+                    .iter()
+                    .rfind(|&&(assigned, value)| assigned == slot && value < call)
+            })
+            .map(|&(_, value)| value)
+            .collect()
     }
 
     pub fn record_bindings(&mut self) {

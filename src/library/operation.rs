@@ -14,6 +14,10 @@ pub enum Operation {
     Second,
     /// Makes a Jinja template of the subject, or of a method's first argument.
     Jinja,
+    /// Loads the Jinja template that a method's first argument names.
+    JinjaFile,
+    /// Reads the file that the subject names.
+    ReadFile,
     /// Writes its arguments to a log or a terminal.
     Log,
     /// Never returns.
@@ -21,6 +25,10 @@ pub enum Operation {
     /// Gives a number, or anything else whose text cannot hold SQL.
     Scalar,
     Length,
+    /// Adds up numbers, or joins lists if it starts from one.
+    Sum,
+    /// Writes a date or time in the format that it is given.
+    FormatTime,
     /// Gives the subject, or else the argument.
     Or,
     /// Gives the subject, or else the result of the argument.
@@ -95,6 +103,20 @@ pub enum Operation {
     /// Gives one of the subject's elements.
     Element,
     Get,
+    /// As `Get`, and removes what it gives.
+    Take,
+    /// Gives the elements that the subject shares with the argument.
+    Intersect,
+    /// Gives a record's fields as a map.
+    Fields,
+    /// Changes the order of the subject's elements.
+    Reorder,
+    /// Cuts the subject short.
+    Truncate,
+    /// Overwrites the subject with the argument.
+    Assign,
+    /// Sets the attribute that the argument names: `setattr`.
+    SetAttribute,
     /// Adds text to a buffer.
     Append,
     /// Adds an element to a list, or a character to a text.
@@ -128,6 +150,8 @@ pub enum Operation {
     /// Tells whether the subject is a success, or else a failure or empty.
     Succeeded,
     Failed,
+    /// Hands an optional subject to a test, if it is there: `is_some_and`.
+    Test,
 }
 
 impl Operation {
@@ -137,6 +161,7 @@ impl Operation {
             self,
             Self::Map
                 | Self::MapOr
+                | Self::Test
                 | Self::FlatMap
                 | Self::Filter
                 | Self::Find
@@ -157,6 +182,7 @@ impl Operation {
                 | Self::Insert
                 | Self::Update
                 | Self::SetDefault
+                | Self::Assign
                 | Self::Retain
         )
     }

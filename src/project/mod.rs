@@ -323,7 +323,7 @@ impl<'p> Project<'p> {
     }
 
     /// A file that the code includes, unless it lies outside the project.
-    fn included(&self, file: FileId, relative: &str) -> Option<String> {
+    pub fn included(&self, file: FileId, relative: &str) -> Option<String> {
         SourceFile::read_referenced(self.root, &self.path(file).parent()?.join(relative))
             .ok()
             .map(|source| source.text)

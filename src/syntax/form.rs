@@ -463,6 +463,8 @@ pub enum Kind {
     While(Box<Expr>, Box<Expr>),
     /// The guarded code, what runs after it if nothing is raised, and the handlers.
     Try(Box<Expr>, Box<Expr>, Vec<Expr>),
+    /// Code, and what runs after it however it ends.
+    Finally(Box<Expr>, Box<Expr>),
     Return(Box<Expr>),
     Raise(Vec<Expr>),
     Yield(Box<Argument>),

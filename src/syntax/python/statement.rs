@@ -188,6 +188,16 @@ impl Lowering {
             "return_statement" => Kind::Return(self.first(node).into()),
             "raise_statement" => Kind::Raise(self.children(node)),
             "assert_statement" => Expr::assertion(self.first(node), span).kind,
+            // `del items[0]` moves the others, as `pop` does.
+            "delete_statement"
+                if let Some(entry) = node.first().filter(|target| target.kind() == "subscript") =>
+            {
+                let pop = Expr::new(
+                    Kind::Member(self.field(entry, "value").into(), "pop".into()),
+                    span,
+                );
+                Kind::Call(pop.into(), vec![self.field(entry, "subscript").into()])
+            }
             "break_statement" => Kind::Break(None),
             "continue_statement" => Kind::Continue,
             "global_statement" | "nonlocal_statement" => {
@@ -338,7 +348,10 @@ impl Lowering {
             Kind::Try(body.into(), otherwise.into(), handlers),
             node.span(),
         );
-        Kind::Sequence(vec![guarded, finally])
+        match node.child_of_kind("finally_clause") {
+            Some(_) => Kind::Finally(guarded.into(), finally.into()),
+            None => guarded.kind,
+        }
     }
 
     fn with_statement(&mut self, node: Node<'_>) -> Kind {
@@ -371,7 +384,18 @@ impl Lowering {
                 },
             );
         }
-        statements.push(self.field(node, "body"));
+        let (body, span) = (self.field(node, "body"), node.span());
+        let swallows = node
+            .child_of_kind("with_clause")
+            .is_some_and(|items| items.text().contains("suppress("));
+        statements.push(if swallows {
+            Expr::new(
+                Kind::Try(body.into(), Expr::none(span).into(), vec![Expr::none(span)]),
+                span,
+            )
+        } else {
+            body
+        });
         Kind::Sequence(statements)
     }
 

@@ -29,10 +29,7 @@ impl Lowering {
                 // A driver binds the values of a t-string, and nothing else turns one into text.
                 "interpolation" if prefix.contains('t') => {
                     let value = self.field(child, "expression");
-                    parts.push(Expr::new(
-                        Kind::Typed(value.into(), Type::Scalar),
-                        child.span(),
-                    ));
+                    parts.push(Expr::new(as_number(value), child.span()));
                 }
                 "interpolation" => parts.push(self.interpolation(child)),
                 _ => {}
@@ -50,7 +47,7 @@ impl Lowering {
         let spec = node.field_text("format_specifier");
         let kind =
             if spec.ends_with(|letter| "bdeEfFgGnoxX%,_".contains(letter)) || spec.contains('%') {
-                Kind::Typed(value.into(), Type::Scalar)
+                as_number(value)
             } else if let Some((_, precision)) = spec.split_once('.') {
                 let length = precision.trim_end_matches('s').parse().ok();
                 Kind::Slice(value.into(), length.map(|length| (0, Some(length))))
@@ -235,4 +232,13 @@ pub fn replacement(source: &str) -> String {
         };
     }
     text + &rest.replace('$', "$$")
+}
+
+/// A value that fails at run time, or is bound, unless it is harmless. That holds for any input.
+fn as_number(value: Expr) -> Kind {
+    let span = value.span;
+    Kind::Typed(
+        Expr::new(Kind::Unknown(vec![value]), span).into(),
+        Type::Scalar,
+    )
 }

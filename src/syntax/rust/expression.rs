@@ -147,6 +147,14 @@ impl Lowering<'_> {
             "closure_expression" => Kind::Function(
                 Function::closure(self.parameters(node), self.field(node, "body")).into(),
             ),
+            // A block that can be left by its label is a loop that runs once.
+            "block" if node.child_of_kind("label").is_some() => {
+                let block = Expr::new(Kind::Block(self.block(node)), span);
+                Kind::While(
+                    Expr::new(Kind::Constant(Constant::Bool(true)), span).into(),
+                    Expr::new(Kind::Break(Some(block.into())), span).into(),
+                )
+            }
             "block" | "declaration_list" => Kind::Block(self.block(node)),
             "expression_statement" if node.text().ends_with(';') => {
                 Kind::Discard(self.last(node).into())
@@ -229,6 +237,23 @@ impl Lowering<'_> {
                     value,
                     returns: false,
                 };
+            }
+            // `valid.then(|| name)` runs its closure only where the condition holds.
+            Kind::Member(condition, name)
+                if name == "then"
+                    && matches!(&arguments[..], [only] if matches!(&only.value.kind, Kind::Function(closure) if closure.parameters.is_empty())) =>
+            {
+                let result = Expr::new(
+                    Kind::Call(arguments.remove(0).value.into(), Vec::new()),
+                    span,
+                );
+                return Expr::branch(
+                    *condition,
+                    Expr::new(Kind::Success(result.into()), span),
+                    Expr::none(span),
+                    span,
+                )
+                .kind;
             }
             // `value.fmt(f)` and `Display::fmt(value, f)` write the value's text.
             Kind::Member(value, name) if is_formatting(&name, 1) => {

@@ -164,10 +164,15 @@ impl Lowering<'_> {
 
     /// `matches!(value, pattern if guard)` has the shape of `match value { pattern if guard => … }`.
     fn matches_macro(&mut self, inside: &str, start: u32) -> Kind {
-        let mut depth = 0i32;
+        let (mut depth, mut previous, mut in_comment) = (0i32, ' ', false);
         let comma = inside.find(|character| {
-            depth += i32::from("([{".contains(character)) - i32::from(")]}".contains(character));
-            character == ',' && depth == 0
+            in_comment = character != '\n' && (in_comment || (previous, character) == ('/', '/'));
+            previous = character;
+            if !in_comment {
+                depth +=
+                    i32::from("([{".contains(character)) - i32::from(")]}".contains(character));
+            }
+            character == ',' && depth == 0 && !in_comment
         });
         let Some((value, pattern)) = comma.map(|comma| (&inside[..comma], &inside[comma + 1..]))
         else {
@@ -328,10 +333,17 @@ impl Lowering<'_> {
                 .unwrap_or_default();
             self.macro_depth += 1;
             if self.macro_depth < MAX_MACRO_NESTING {
-                expansions.push(Expr::new(
-                    self.statements(inside, body.span().start, body.span()),
-                    body.span(),
-                ));
+                // Only in a block can the last expression go without a semicolon.
+                let block = Tree::parse(&GRAMMAR, format!("{{{inside}}}"), body.span().start);
+                expansions.push(
+                    match block.root().first().filter(|_| block.errors().is_empty()) {
+                        Some(block) => self.expression(block),
+                        None => Expr::new(
+                            self.statements(inside, body.span().start, body.span()),
+                            body.span(),
+                        ),
+                    },
+                );
             } else {
                 self.definition.passes(Limit::MacroNesting, body.span());
             }

@@ -38,6 +38,7 @@ impl Lowering<'_> {
             "remaining_field_pattern" => Pattern::Rest(Pattern::Ignore.into()),
             "captured_pattern" => Pattern::All(self.parts(node)),
             "or_pattern" => self.alternatives(node),
+            "tuple_pattern" if node.child_of_kind(",").is_none() => Pattern::All(self.parts(node)),
             "tuple_pattern" => Pattern::Tuple(self.parts(node)),
             "slice_pattern" => {
                 Pattern::All(vec![Pattern::Refutable, Pattern::Tuple(self.parts(node))])

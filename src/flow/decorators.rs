@@ -1,0 +1,120 @@
+//! Arguments that no caller writes: those that a decorator or a framework's dependency supplies.
+
+use super::evaluator::{At, Evaluator, FrameId, Hop, Mode, Through};
+use super::sinks::names_handle;
+use super::value::{Argument, Value};
+use crate::graph::{Function, Key, Node, NodeId};
+use crate::library::Source;
+use crate::project::{ItemId, Symbol, occurrences};
+use crate::syntax::form::{Constant, Name, ParameterKind, Passing, Path};
+use crate::syntax::outline::ItemKind;
+
+impl<'p> Evaluator<'p> {
+    /// What the project's own decorators on a frame's function pass for a keyword.
+    pub fn injected(&mut self, frame: FrameId, name: &Name) -> Value<'p> {
+        let (project, item) = (self.project, self.item(frame));
+        let mut values = Vec::new();
+        for decorator in &self.graph(frame).functions[0].decorators {
+            let Symbol::Item(wrapper) =
+                project.resolve_type(item, &Path::written(decorator.path.to_vec()))
+            else {
+                continue;
+            };
+            if occurrences(project.item_text(wrapper), name)
+                .next()
+                .is_none()
+            {
+                continue;
+            }
+            let graph = &project.unit(wrapper).graph;
+            let is_parameter =
+                |node| matches!(graph.node(graph.object(node)), Node::Parameter { .. });
+            let passed = graph.nodes().filter_map(|(_, node)| match node {
+                // function(*args, tenant=tenant)
+                Node::Call(call) if is_parameter(call.callee) => call
+                    .arguments
+                    .iter()
+                    .find(|argument| matches!(&argument.passing, Passing::Keyword(keyword) if keyword == name))
+                    .map(|argument| argument.value.node),
+                // kwargs["tenant"] = tenant
+                Node::With { key: Key::Literal(Constant::Text(key)), value, refines: false, .. } if key == name => Some(value.node),
+                _ => None,
+            });
+            values.extend(passed.map(|node| self.supplied(frame, wrapper, node)));
+        }
+        Value::union(values)
+    }
+
+    /// The result of the function that a parameter names as its dependency: `Depends(ordering)`.
+    pub fn dependency(&mut self, source: &Source, written: &str, at: At) -> Option<Value<'p>> {
+        let project = self.project;
+        let start = source.registrars.iter().find_map(|registrar| {
+            Some(written.find(&format!("{registrar}("))? + registrar.len() + 1)
+        })?;
+        let code = written[start..]
+            .lines()
+            .filter_map(|line| line.split('#').next());
+        let code: String = code.flat_map(str::split_whitespace).collect();
+        let path = Path::written(
+            code.split([')', ','])
+                .next()?
+                .split('.')
+                .map(Name::from)
+                .collect(),
+        );
+        let Symbol::Item(item) = project.resolve_type(self.item(at.frame), &path) else {
+            return None;
+        };
+        let is_followed = self.mode == Mode::Full
+            && project.item(item).kind == ItemKind::Function
+            && !self.is_too_far(at.frame);
+        let function = is_followed.then(|| project.unit(item).graph.functions.first())??;
+        let results = function.exits.iter().map(|exit| exit.value);
+        let results = results.chain(function.yields.iter().map(|yielded| yielded.value));
+        let values: Vec<_> = results
+            .map(|result| self.supplied(at.frame, item, result.node))
+            .collect();
+        Some(Value::union(values))
+    }
+
+    fn supplied(&mut self, to: FrameId, item: ItemId, node: NodeId) -> Value<'p> {
+        let hop = Hop {
+            to,
+            at: (item, self.project.unit(item).graph.span(node)),
+            through: Through::Return(item, 0),
+        };
+        let frame = self.visit(item, node, hop, self.frame(to).reach / 2);
+        self.value(frame, node)
+    }
+}
+
+/// Whether a call is short of an argument, and the one at `position` is a cursor or connection,
+/// which a decorator then puts before the others.
+pub fn lacks_handle(function: &Function, position: usize, all: &[Argument<'_>]) -> bool {
+    let is_named = |name: &Name| {
+        all.iter().any(
+            |argument| matches!(&argument.passing, Passing::Keyword(keyword) if keyword == name),
+        )
+    };
+    let required = function.parameters.iter().filter(|parameter| {
+        parameter.kind == ParameterKind::Positional
+            && parameter.default.is_none()
+            && !is_named(&parameter.name)
+    });
+    !function.decorators.is_empty()
+        && function
+            .parameters
+            .get(position)
+            .is_some_and(|handle| names_handle(&handle.name) && !is_named(&handle.name))
+        && all.iter().all(|argument| {
+            matches!(
+                argument.passing,
+                Passing::Positional | Passing::Mutable | Passing::Keyword(_)
+            )
+        })
+        && required.count()
+            > all
+                .iter()
+                .filter(|argument| !matches!(argument.passing, Passing::Keyword(_)))
+                .count()
+}

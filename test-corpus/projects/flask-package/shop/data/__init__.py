@@ -1,0 +1,2 @@
+from .connection import fetch as fetch_all
+from .users import *

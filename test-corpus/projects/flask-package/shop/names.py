@@ -1,0 +1,3 @@
+PREFIX = "shop_"
+USERS = PREFIX + "users"
+SORTABLE = frozenset({"name", "joined"})

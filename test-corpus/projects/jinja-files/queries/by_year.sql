@@ -1,0 +1,1 @@
+SELECT sum(total) FROM sales WHERE year = {{ year | int }}

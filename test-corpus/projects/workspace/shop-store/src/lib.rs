@@ -1,0 +1,4 @@
+mod store;
+pub mod tables;
+
+pub use store::Store;

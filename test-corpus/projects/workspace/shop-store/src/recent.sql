@@ -1,0 +1,1 @@
+SELECT id FROM orders WHERE day > date('now', '-7 days')

@@ -1,0 +1,2 @@
+pub const USERS: &str = "users";
+pub const SESSIONS: &str = "sessions";
