@@ -289,9 +289,21 @@ impl<'p> Evaluator<'p> {
         self.values.insert(key, None);
         let value = self
             .nested(|this| this.compute(frame, node))
+            .map(|value| self.shallow(value, self.at(frame, node)))
             .unwrap_or_else(|| self.cut_short(self.at(frame, node), Vec::new()));
         self.values.insert(key, Some(value.clone()));
         value
+    }
+
+    /// Text that is put into itself doubles its depth each time, and is walked by recursion.
+    fn shallow(&self, value: Value<'p>, at: At) -> Value<'p> {
+        let is_deep =
+            |one: &Value<'p>| matches!(one, Value::Text(text) if text.depth() > 2 * MAX_CHAIN);
+        if value.alternatives().iter().any(is_deep) {
+            self.cut_short(at, vec![Lazy::Ready(value)])
+        } else {
+            value
+        }
     }
 
     fn compute(&mut self, frame: FrameId, node: NodeId) -> Value<'p> {

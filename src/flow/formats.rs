@@ -170,6 +170,9 @@ impl<'p> Evaluator<'p> {
                 }
                 _ => return operand.clone(),
             },
+            Filling::Arguments(arguments) if !self.spend(arguments.len() / 4) => {
+                return Lazy::Ready(self.cut_short(at, Vec::new()));
+            }
             Filling::Arguments(arguments) => {
                 let is_keyword = |argument: &&Argument<'p>| {
                     matches!(
@@ -240,11 +243,6 @@ impl<'p> Evaluator<'p> {
             value: span,
             in_sql: template.has_sql(),
         });
-        // Text that is put into itself doubles its depth each time.
-        if template.depth() + value.depth() > super::evaluator::MAX_CHAIN {
-            let inputs = [template.clone(), value].map(|text| Lazy::Ready(Value::Text(text)));
-            return Text::hole(self.derived(at, inputs.into()));
-        }
         template.rewritten(&mut |part| match part.part() {
             Part::Literal(literal) => {
                 let around = literal.split(marker).map(Text::literal);

@@ -290,6 +290,7 @@ impl Builder {
             ..
         } = self.graph.node(owner)
         {
+            self.steps += 1;
             match (changed, key) {
                 _ if changed == key => return value.node,
                 (Key::Field(_), Key::Field(_)) | (Key::Literal(_), Key::Literal(_)) => {

@@ -235,6 +235,8 @@ impl Project<'_> {
 
     pub fn is_import(&self, statement: ItemId) -> bool {
         let text = self.item_text(statement);
+        // A statement can be a table on one line, and is asked about once for each name in it.
+        let text = &text[..text.floor_char_boundary(2048)];
         let after_attributes = text
             .lines()
             .map(str::trim_start)

@@ -14,15 +14,17 @@ pub struct Grammar {
     language: tree_sitter::Language,
     kinds: Vec<(String, bool)>,
     fields: Vec<String>,
-    /// The limit that a text passes, if the parser must not see it.
-    refusal: fn(&str) -> Option<Limit>,
+    prepare: Prepare,
 }
+
+/// Gives the text, of the same length, that the parser can bear, or the limit that rules it out.
+type Prepare = fn(&str) -> Result<Cow<'_, [u8]>, Limit>;
 
 /// How many steps tree-sitter takes between two reports of its progress.
 const STEPS_PER_REPORT: usize = 100;
 
 impl Grammar {
-    pub fn new(language: tree_sitter::Language, refusal: fn(&str) -> Option<Limit>) -> Self {
+    pub fn new(language: tree_sitter::Language, prepare: Prepare) -> Self {
         let kind = |id| {
             let name = language.node_kind_for_id(id).unwrap_or_default();
             (name.to_owned(), language.node_kind_is_named(id))
@@ -37,15 +39,13 @@ impl Grammar {
             kinds: (0..language.node_kind_count() as u16).map(kind).collect(),
             fields: (0..=language.field_count() as u16).map(field).collect(),
             language,
-            refusal,
+            prepare,
         }
     }
 
     /// Parses a text, and adds the work that it takes to `steps`.
     pub fn parse(&'static self, text: &str, steps: &mut usize) -> Result<tree_sitter::Tree, Limit> {
-        if let Some(limit) = (self.refusal)(text) {
-            return Err(limit);
-        }
+        let bytes = (self.prepare)(text)?;
         let mut progress = |_: &tree_sitter::ParseState| {
             *steps += STEPS_PER_REPORT;
             if *steps > MAX_PARSER_STEPS {
@@ -61,7 +61,7 @@ impl Grammar {
                     .expect("the grammar matches tree-sitter");
                 *current = Some(self);
             }
-            let mut read = |at: usize, _| text.as_bytes().get(at..).unwrap_or_default();
+            let mut read = |at: usize, _| bytes.get(at..).unwrap_or_default();
             let options = tree_sitter::ParseOptions::new().progress_callback(&mut progress);
             let parsed = parser.parse_with_options(&mut read, None, Some(options));
             parsed.ok_or_else(|| {

@@ -130,6 +130,11 @@ fn a_definition_that_is_too_large_names_its_limit() {
         "100000000 steps",
         in_function(&format!("{loops}db.execute(S + v)")),
     );
+    let (fields, values) = ("{} ".repeat(20_000), "v,".repeat(20_000));
+    passes(
+        "1000000 steps",
+        in_function(&format!("db.execute(S + '{fields}'.format({values}))")),
+    );
     let appends = "q += ' AND 1'\n".repeat(10_000);
     passes(
         "5000",
@@ -167,6 +172,10 @@ fn values_that_double_stay_small() {
         "q = [v]\n{}db.execute(S + ','.join(q))",
         "q = q + q\n".repeat(80)
     ));
+    let filled = "q = q.format(q)\n".repeat(80);
+    is_found(in_function(&format!(
+        "q = '{{0}}{{0}}' + v\n{filled}db.execute(S + q)"
+    )));
     is_found(in_rust(&"let q = format!(\"{q}{q}\");".repeat(80)));
     is_found(in_rust(&"q.push_str(&q.clone());".repeat(80)));
 }
@@ -201,6 +210,15 @@ fn thousands_of_statements_are_followed() {
     is_found_in_python(&format!("{inserts}db.execute(S + v)"));
     is_found(in_rust(&each(2000, |n| format!("let a{n} = f()?;"))));
     is_found(in_rust(&"q.push_str(\" AND 1\");".repeat(2000)));
+}
+
+#[test]
+fn long_runs_of_comments_are_passed_over() {
+    let comments = "# print('old')\n\n".repeat(30_000);
+    is_found_in_python(&format!("if c:\n a = 1\n{comments}db.execute(S + v)"));
+    is_found_in_python(&format!(
+        "db.execute('''\n{comments}#\\n''' + S + v)\n# done"
+    ));
 }
 
 #[test]

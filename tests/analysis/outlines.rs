@@ -53,7 +53,7 @@ const RUST: Grammar = &[
         "impl !$name for $type {}", "$public mod $name { #![$name] $item $item }", "mod $name;",
         "$public const $name: $type = $value;", "static mut $name: $type = $value;", "type $name$generics = $type;",
         "$public use $name::{self, $name::*};", "extern crate $name;", "extern \"C\" { fn $name(); }",
-        "macro_rules! $name { () => { $value }; }", "$name! { $value }", "$name::$name!($value);", "macro_rules! $name ( () => {} );",
+        "macro_rules! $name { () => { $value }; }", "$name! { $value }", "$name::$name!($value);", "crate::$name! {}", "macro_rules! $name ( () => {} );",
     ]),
     ("function", &[
         "$public fn $name$generics($name: $type) -> $type { $value }", "$public const unsafe fn $name() { $item }",

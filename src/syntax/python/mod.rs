@@ -2,16 +2,14 @@
 
 mod annotation;
 mod expression;
+mod grammar;
 mod scanner;
 mod statement;
 mod string;
 
 use std::sync::LazyLock;
 
-use rustc_hash::FxHashSet;
-
 use super::form::{Definition, Name};
-use super::limit::{Limit, MAX_INDENTATIONS};
 use super::outline::{Item, ItemKind};
 use super::tree::{Grammar, Node};
 use super::{Conventions, Frontend, Includes};
@@ -19,7 +17,7 @@ use super::{Conventions, Frontend, Includes};
 pub struct Python;
 
 static GRAMMAR: LazyLock<Grammar> =
-    LazyLock::new(|| Grammar::new(tree_sitter_python::LANGUAGE.into(), refusal));
+    LazyLock::new(|| Grammar::new(tree_sitter_python::LANGUAGE.into(), grammar::prepare));
 
 impl Frontend for Python {
     fn grammar(&self) -> &'static Grammar {
@@ -69,28 +67,6 @@ impl Frontend for Python {
             shares_objects: true,
         }
     }
-}
-
-/// Each level that the grammar holds open has its own width. They are counted as it counts them,
-/// and in strings too, since a syntax error can turn those into code.
-fn refusal(text: &str) -> Option<Limit> {
-    if memchr::memchr_iter(b'\n', text.as_bytes()).count() < MAX_INDENTATIONS {
-        return None;
-    }
-    let mut widths = FxHashSet::default();
-    let mut continued = 0;
-    for line in text.lines() {
-        let code = line.trim_start_matches([' ', '\t', '\r', '\x0c']);
-        let indentation = line[..line.len() - code.len()].bytes();
-        let width = indentation.fold(continued, |width: usize, byte| match byte {
-            b' ' => width + 1,
-            b'\t' => width + 8,
-            _ => 0,
-        });
-        widths.insert(width);
-        continued = if code == "\\" { width } else { 0 };
-    }
-    (widths.len() > MAX_INDENTATIONS).then_some(Limit::Indentations)
 }
 
 #[derive(Default)]

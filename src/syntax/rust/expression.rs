@@ -73,10 +73,7 @@ impl Lowering<'_> {
         let span = node.span();
         match node.kind() {
             "identifier" if node.text() == "None" => Kind::Constant(Constant::None),
-            "identifier"
-                if node.text() == "Self"
-                    || self.imports.iter().any(|(name, _)| name == node.text()) =>
-            {
+            "identifier" if node.text() == "Self" || self.imports.contains_key(node.text()) => {
                 Kind::Path(self.path(node))
             }
             "identifier" | "self" => Kind::Name(identifier(node.text())),

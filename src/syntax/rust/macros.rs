@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use rustc_hash::FxHashMap;
+
 use super::string::{self, Literal, Piece, Reference};
 use super::{GRAMMAR, Lowering, identifier};
 use crate::syntax::form::{
@@ -248,6 +250,12 @@ impl Lowering<'_> {
 
         // An argument can stand in several places, so each is kept in a variable.
         let variable = |position: usize| Name::from(format!("<{position}>"));
+        let mut keywords = FxHashMap::default();
+        for (position, argument) in arguments.iter().enumerate() {
+            if let Passing::Keyword(name) = &argument.passing {
+                keywords.insert(name.clone(), position);
+            }
+        }
         let mut parts = Vec::new();
         for piece in string::pieces(&literal.text) {
             let (argument, spec, range) = match piece {
@@ -263,7 +271,7 @@ impl Lowering<'_> {
             };
             let position = match argument {
                 Reference::Position(position) => Some(position),
-                Reference::Name(name) => arguments.iter().position(|argument| matches!(&argument.passing, Passing::Keyword(keyword) if keyword == name)),
+                Reference::Name(name) => keywords.get(name).copied(),
             };
             let written = literal.span_of(range).unwrap_or(template.span());
             let value = match (

@@ -10,6 +10,8 @@ mod types;
 
 use std::sync::LazyLock;
 
+use rustc_hash::FxHashMap;
+
 use super::form::{Anchor, Definition, Name, Path, Type};
 use super::outline::{Item, ItemKind};
 use super::tree::{Grammar, Node};
@@ -17,8 +19,11 @@ use super::{Conventions, Frontend, Includes};
 
 pub struct Rust;
 
-static GRAMMAR: LazyLock<Grammar> =
-    LazyLock::new(|| Grammar::new(tree_sitter_rust::LANGUAGE.into(), |_| None));
+static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| {
+    Grammar::new(tree_sitter_rust::LANGUAGE.into(), |text| {
+        Ok(text.as_bytes().into())
+    })
+});
 
 impl Frontend for Rust {
     fn grammar(&self) -> &'static Grammar {
@@ -47,7 +52,7 @@ impl Frontend for Rust {
             depth: 0,
             macro_depth: 0,
             macro_steps: 0,
-            imports: Vec::new(),
+            imports: FxHashMap::default(),
             generics: Vec::new(),
             files,
         };
@@ -93,7 +98,7 @@ struct Lowering<'a> {
     /// The work of parsing the arguments of macros again.
     macro_steps: usize,
     /// What `use` declarations inside the function have named so far.
-    imports: Vec<(Name, Path)>,
+    imports: FxHashMap<Name, Path>,
     /// The function's type parameters, each with the type that its bounds suggest.
     generics: Vec<(Name, Type)>,
     files: Includes<'a>,
@@ -107,7 +112,7 @@ impl Lowering<'_> {
             .segments
             .first()
             .filter(|_| path.anchor == Anchor::Scope);
-        if let Some((_, import)) = self.imports.iter().rfind(|(name, _)| Some(name) == first) {
+        if let Some(import) = first.and_then(|first| self.imports.get(first)) {
             path.segments.splice(..1, import.segments.iter().cloned());
             path.anchor = import.anchor;
         }

@@ -132,6 +132,7 @@ impl<'t> Tokens<'t> {
         if kind != ItemKind::Extension
             && (kind != ItemKind::Statement
                 || matches!(keyword, "const" | "static" | "type" | "crate"))
+            && self.peek()? != ":"
         {
             name = self.next()?;
             if matches!(name, "mut" | "!") {
