@@ -1,17 +1,19 @@
 //! Finds the places that call a function or make an object, parsing as few as it can.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use super::Shared;
 use super::evaluator::{Evaluator, FrameId, Mode};
+use super::literals::Code;
 use super::narrow::is_same_place;
 use super::sources::Registrar;
 use super::targets::Target;
 use super::value::Shape;
 use crate::graph::{Node, NodeId};
-use crate::project::{FileId, ItemId, Member, Symbol, line_before, occurrences};
+use crate::project::{FileId, ItemId, Member, Project, Symbol, line_before, occurrences};
 use crate::sieve::Use;
 use crate::syntax::form::{INHERITED, Name, Path};
-use crate::syntax::outline::{ItemKind, is_word_byte, word_at};
+use crate::syntax::outline::{ItemKind, is_word_byte, word_at, word_before};
 
 /// How many items are parsed to find the callers of one function.
 const MAX_CANDIDATES: usize = 1200;
@@ -41,83 +43,121 @@ pub enum Style {
     Passed(u32),
 }
 
-impl<'p> Evaluator<'p> {
-    pub fn callers(&self, function: ItemId) -> Arc<Callers> {
-        self.shared.callers.get(function, || {
-            let project = self.project;
-            let name = &project.item(function).name;
-            let owner = project.owner(function);
-            let Some(class) = owner.filter(|_| project.conventions.constructor == Some(name))
-            else {
-                let mut search = Search::new(self, function, Vec::new());
-                // The language itself calls special methods.
-                if !(name.starts_with("__") && name.ends_with("__")) {
-                    search.by_name(name, owner);
-                }
-                return search.run();
-            };
+/// The items that may hold a call, found from their text alone.
+pub struct Plan {
+    /// The function or class that is looked for.
+    wanted: ItemId,
+    /// The classes whose construction counts.
+    classes: Vec<ItemId>,
+    /// Each with the name that the call would use, if known.
+    candidates: Vec<(ItemId, Name)>,
+    /// How much there is to parse.
+    bytes: usize,
+    is_doubtful: bool,
+    cut_short: bool,
+    callers: OnceLock<Arc<Callers>>,
+}
+
+impl Evaluator<'_> {
+    /// The calls of a function, or the expressions that make a class that has no constructor.
+    /// Gives nothing if finding them would take more parsing than the root has left.
+    pub fn callers(&mut self, wanted: ItemId, frame: FrameId) -> Option<Arc<Callers>> {
+        let plan = self
+            .shared
+            .plans
+            .get(wanted, || Arc::new(self.plan(wanted)));
+        if !self.may_parse(wanted, plan.bytes, frame) {
+            return None;
+        }
+        let known = plan.callers.get().cloned();
+        Some(known.unwrap_or_else(|| {
+            let callers = Arc::new(plan.run(self.shared));
+            plan.callers.get_or_init(|| callers).clone()
+        }))
+    }
+
+    fn plan(&self, wanted: ItemId) -> Plan {
+        let project = self.project;
+        let (name, is_class) = (
+            &project.item(wanted).name,
+            project.item(wanted).kind == ItemKind::Class,
+        );
+        let owner = if is_class {
+            Some(wanted)
+        } else {
+            project.owner(wanted)
+        };
+        let mut search = Search {
+            evaluator: self,
+            in_tests: project.is_test(wanted),
+            plan: Plan {
+                wanted,
+                classes: Vec::new(),
+                candidates: Vec::new(),
+                bytes: 0,
+                is_doubtful: false,
+                cut_short: false,
+                callers: OnceLock::new(),
+            },
+        };
+        if let Some(class) =
+            owner.filter(|_| is_class || project.conventions.constructor == Some(name))
+        {
             let heirs = project.descendants(class);
-            let inherits =
-                |&heir: &ItemId| project.member(heir, name) == Some(Member::Item(function));
+            let inherits = |&heir: &ItemId| {
+                if is_class {
+                    self.is_plain_record(heir)
+                } else {
+                    project.member(heir, name) == Some(Member::Item(wanted))
+                }
+            };
             let (classes, overriding): (Vec<_>, Vec<_>) = heirs
                 .iter()
                 .flat_map(|heirs| heirs.iter().copied())
                 .chain([class])
                 .partition(inherits);
-            let mut search = Search::new(self, function, classes);
-            search.callers.cut_short = heirs.is_none();
             let constructors = overriding
                 .into_iter()
+                .filter(|_| !is_class)
                 .filter_map(|heir| project.own_member(heir, name)?.item());
             search
+                .plan
                 .candidates
                 .extend(constructors.map(|item| (item, name.clone())));
+            (search.plan.classes, search.plan.cut_short) = (classes, heirs.is_none());
             search.by_class();
-            search.run()
-        })
-    }
+        } else if !(name.starts_with("__") && name.ends_with("__")) {
+            // The language itself calls special methods.
+            search.by_name(name, owner);
+        }
 
-    /// The expressions that make objects of a class that has no constructor.
-    pub fn constructions(&self, class: ItemId) -> Arc<Callers> {
-        self.shared.callers.get(class, || {
-            let heirs = self.project.descendants(class);
-            let classes = heirs
-                .iter()
-                .flat_map(|heirs| heirs.iter().copied())
-                .chain([class])
-                .filter(|&class| self.is_plain_record(class));
-            let mut search = Search::new(self, class, classes.collect());
-            search.by_class();
-            search.run()
-        })
+        let Search {
+            mut plan, in_tests, ..
+        } = search;
+        plan.candidates.retain(|&(item, _)| {
+            project.item(item).body_start.is_none() && (in_tests || !project.is_test(item))
+        });
+        plan.candidates.sort_unstable();
+        plan.candidates.dedup();
+        plan.cut_short |= plan.candidates.len() > MAX_CANDIDATES;
+        plan.candidates.truncate(MAX_CANDIDATES);
+        plan.bytes = plan
+            .candidates
+            .iter()
+            .map(|&(item, _)| project.item_text(item).len())
+            .sum();
+        plan
     }
 }
 
 struct Search<'e, 'p> {
     evaluator: &'e Evaluator<'p>,
-    /// The function or class that is looked for.
-    wanted: ItemId,
-    /// The classes whose construction counts.
-    classes: Vec<ItemId>,
     /// Tests call everything, so they count only for what is itself a test.
     in_tests: bool,
-    /// Items that may hold a call, each with the name that it would use, if known.
-    candidates: Vec<(ItemId, Name)>,
-    callers: Callers,
+    plan: Plan,
 }
 
-impl<'e, 'p> Search<'e, 'p> {
-    fn new(evaluator: &'e Evaluator<'p>, wanted: ItemId, classes: Vec<ItemId>) -> Self {
-        Self {
-            evaluator,
-            wanted,
-            classes,
-            in_tests: evaluator.project.is_test(wanted),
-            candidates: Vec::new(),
-            callers: Callers::default(),
-        }
-    }
-
+impl Search<'_, '_> {
     fn files(&self, words: &[(&str, Use)]) -> Vec<FileId> {
         let project = self.evaluator.project;
         let mut files = project.files_using(words);
@@ -127,7 +167,7 @@ impl<'e, 'p> Search<'e, 'p> {
 
     fn by_class(&mut self) {
         let project = self.evaluator.project;
-        for class in self.classes.clone() {
+        for class in self.plan.classes.clone() {
             let name = &project.item(class).name;
             for file in self
                 .files(&[(name, Use::Any)])
@@ -151,7 +191,8 @@ impl<'e, 'p> Search<'e, 'p> {
                         .parent(item)
                         .is_some_and(|parent| project.item(parent).name == *name)
                 });
-                self.candidates
+                self.plan
+                    .candidates
                     .extend(inside.map(|item| (item, Name::default())));
             }
         }
@@ -162,29 +203,42 @@ impl<'e, 'p> Search<'e, 'p> {
         let Some(class) = owner else {
             let mut aliases = Vec::new();
             for file in self.files(&[(name, Use::Any)]) {
-                self.by_path(file, name, self.wanted);
+                self.by_path(file, name, self.plan.wanted);
                 // A package can offer a function under another name.
-                if project
-                    .path(file)
-                    .file_stem()
-                    .is_some_and(|stem| ["__init__", "lib", "mod"].iter().any(|root| stem == *root))
-                {
+                if project.path(file).file_stem().is_some_and(|stem| {
+                    project
+                        .conventions
+                        .folder_modules
+                        .iter()
+                        .any(|root| stem == *root)
+                }) {
                     aliases.extend(spellings(project.text(file), name));
                 }
             }
             for alias in aliases.iter().filter(|&alias| alias != name) {
                 for file in self.files(&[(alias, Use::Any)]) {
-                    self.by_path(file, alias, self.wanted);
+                    self.by_path(file, alias, self.plan.wanted);
                 }
             }
             return;
         };
+        let first = project
+            .unit(self.plan.wanted)
+            .graph
+            .functions
+            .first()
+            .and_then(|method| method.parameters.get(1));
+        let is_sink = project.catalog.sink_methods(name).any(|(_, sink)| {
+            sink.anywhere
+                && first
+                    .is_some_and(|first| sink.keywords.iter().any(|keyword| *keyword == first.name))
+        });
         // With a common name, a call can be told for ours only where the class is named too.
         let is_distinct = !self.evaluator.methods_named(name).is_empty();
         let mut family = project.ancestors(class);
         family.extend(
             project
-                .parent(self.wanted)
+                .parent(self.plan.wanted)
                 .into_iter()
                 .flat_map(|container| project.ancestors(container)),
         );
@@ -221,7 +275,7 @@ impl<'e, 'p> Search<'e, 'p> {
                         && text[at + name.len()..].starts_with('(')
                 })
             };
-            self.callers.is_doubtful = self
+            self.plan.is_doubtful = self
                 .files(&[(name, Use::Called)])
                 .iter()
                 .filter(|file| files.binary_search(file).is_err())
@@ -244,11 +298,30 @@ impl<'e, 'p> Search<'e, 'p> {
                             || (is_distinct
                                 && project
                                     .member(own, name)
-                                    .is_none_or(|member| member.item() == Some(self.wanted)))
+                                    .is_none_or(|member| member.item() == Some(self.plan.wanted)))
                     })
                 };
-                if !on_self || is_related() {
-                    self.candidates.push((item, name.clone()));
+                // A wrapper that is itself named like a sink is mostly handed plain literals.
+                let takes_no_hole = || {
+                    Code::new(
+                        crate::syntax::frontend(project.language),
+                        project.item_text(item),
+                    )
+                    .is_some_and(|code| {
+                        code.takes_no_hole(
+                            at + name.len() - project.item(item).span.start as usize,
+                            |_| false,
+                        )
+                    })
+                };
+                if is_sink && takes_no_hole() {
+                    self.plan.is_doubtful = true;
+                } else if if on_self {
+                    is_related()
+                } else {
+                    is_distinct || !is_declared_otherwise(project, item, at, &family)
+                } {
+                    self.plan.candidates.push((item, name.clone()));
                 }
             }
         }
@@ -271,6 +344,7 @@ impl<'e, 'p> Search<'e, 'p> {
                     continue;
                 };
                 if self
+                    .plan
                     .candidates
                     .last()
                     .is_some_and(|(last, last_name)| *last == item && *last_name == spelled)
@@ -281,29 +355,28 @@ impl<'e, 'p> Search<'e, 'p> {
                 }
                 let path = written_path(text, at, spelled.len());
                 if project.resolve_type(item, &path) == Symbol::Item(target) {
-                    self.candidates.push((item, spelled.clone()));
+                    self.plan.candidates.push((item, spelled.clone()));
                 } else if project
                     .imports_locally(item, path.segments.first().map_or("", Name::as_str))
                 {
-                    self.candidates
+                    self.plan
+                        .candidates
                         .extend([(item, spelled.clone()), (item, name.clone())]);
                 }
             }
         }
     }
+}
 
-    fn run(mut self) -> Arc<Callers> {
-        let project = self.evaluator.project;
-        let mut candidates = std::mem::take(&mut self.candidates);
-        candidates.retain(|&(item, _)| {
-            project.item(item).body_start.is_none() && (self.in_tests || !project.is_test(item))
-        });
-        candidates.sort_unstable();
-        candidates.dedup();
-        self.callers.cut_short |= candidates.len() > MAX_CANDIDATES;
-        candidates.truncate(MAX_CANDIDATES);
-        for group in candidates.chunk_by(|left, right| left.0 == right.0) {
-            let mut shapes = Evaluator::new(self.evaluator.shared, Mode::Shape);
+impl Plan {
+    fn run<'p>(&self, shared: &'p Shared<'p>) -> Callers {
+        let mut callers = Callers {
+            is_doubtful: self.is_doubtful,
+            cut_short: self.cut_short,
+            ..Callers::default()
+        };
+        for group in self.candidates.chunk_by(|left, right| left.0 == right.0) {
+            let mut shapes = Evaluator::new(shared, Mode::Shape);
             let frame = shapes.open(group[0].0, None, 0);
             let graph = shapes.graph(frame);
             let is_named = |node| {
@@ -311,16 +384,17 @@ impl<'e, 'p> Search<'e, 'p> {
                     .iter()
                     .any(|(_, wanted)| wanted == graph.callee_name(node).trim_end_matches('!'))
             };
-            self.in_item(&mut shapes, frame, is_named);
+            self.in_item(&mut shapes, frame, is_named, &mut callers);
         }
-        Arc::new(self.callers)
+        callers
     }
 
     fn in_item(
-        &mut self,
-        shapes: &mut Evaluator<'p>,
+        &self,
+        shapes: &mut Evaluator<'_>,
         frame: FrameId,
         is_named: impl Fn(NodeId) -> bool,
+        callers: &mut Callers,
     ) {
         let (graph, item) = (shapes.graph(frame), shapes.item(frame));
         let is_variant = |node| {
@@ -350,15 +424,15 @@ impl<'e, 'p> Search<'e, 'p> {
                         if !self.classes.is_empty() && graph.callee_name(callee).starts_with("__") {
                             style = Style::Inherited;
                         }
-                        self.callers.registrars.extend(
+                        callers.registrars.extend(
                             shapes
                                 .registrar_at(frame, node)
                                 .filter(|_| style != Style::Direct),
                         );
-                        self.callers.sites.push(CallSite { item, node, style });
+                        callers.sites.push(CallSite { item, node, style });
                     }
                     Some(false) => {}
-                    None => self.callers.is_doubtful |= style == Style::Direct,
+                    None => callers.is_doubtful |= style == Style::Direct,
                 }
             }
         }
@@ -366,7 +440,7 @@ impl<'e, 'p> Search<'e, 'p> {
             match kind {
                 Node::Record(path, _) if matches!(shapes.project.resolve_type(item, path), Symbol::Item(class) if self.classes.contains(&class)) =>
                 {
-                    self.callers.sites.push(CallSite {
+                    callers.sites.push(CallSite {
                         item,
                         node,
                         style: Style::Direct,
@@ -380,7 +454,7 @@ impl<'e, 'p> Search<'e, 'p> {
                             .iter()
                             .any(|&other| is_same_place(graph, node, other)) =>
                 {
-                    self.callers.is_doubtful |= self.means_it(shapes, frame, node) == Some(true);
+                    callers.is_doubtful |= self.means_it(shapes, frame, node) == Some(true);
                 }
                 _ => {}
             }
@@ -388,8 +462,9 @@ impl<'e, 'p> Search<'e, 'p> {
     }
 
     /// Whether a callee is what is wanted, unless that cannot be told.
-    fn means_it(&self, shapes: &mut Evaluator<'p>, frame: FrameId, callee: NodeId) -> Option<bool> {
+    fn means_it(&self, shapes: &mut Evaluator<'_>, frame: FrameId, callee: NodeId) -> Option<bool> {
         let (project, wanted) = (shapes.project, self.wanted);
+        shapes.next_question();
         let mut verdict = Some(false);
         for target in shapes.targets(frame, callee) {
             let is_it = match target {
@@ -430,6 +505,33 @@ impl<'e, 'p> Search<'e, 'p> {
         }
         verdict
     }
+}
+
+/// Whether the receiver before `at` is a parameter that is declared with some other class.
+fn is_declared_otherwise(
+    project: &Project<'_>,
+    item: ItemId,
+    at: usize,
+    family: &[ItemId],
+) -> bool {
+    let (file, text) = (project.text(item.file), project.item_text(item));
+    if !file[..at].ends_with('.') {
+        return false;
+    }
+    let receiver = word_before(file, at - 1);
+    let mut annotations = occurrences(text, receiver)
+        .filter_map(|at| text[at + receiver.len()..].strip_prefix(": "))
+        .peekable();
+    let is_other = |annotation: &str| {
+        let name = word_at(annotation, 0);
+        let is_whole = annotation[name.len()..].starts_with([',', ')', '\n']);
+        is_whole
+            && matches!(project.resolve_type(item, &Path::in_scope(vec![name.into()])), Symbol::Item(class) if project.item(class).kind == ItemKind::Class && !family.contains(&class) && !project.unit(class).header.interface)
+    };
+    !file[..at - 1 - receiver.len()].ends_with('.')
+        && project.conventions.shares_objects
+        && annotations.peek().is_some()
+        && annotations.all(is_other)
 }
 
 /// A name, and the aliases that a file imports it under.

@@ -62,7 +62,7 @@ impl<'p> Evaluator<'p> {
         arguments: &[Argument<'p>],
         at: At,
     ) -> Value<'p> {
-        if targets.len() > MAX_TARGETS {
+        if targets.len() > MAX_TARGETS || (targets.len() > 2 && self.mode == Mode::Shape) {
             return self.cut_short(at, inputs(None, arguments));
         }
         // An abstract method gives nothing of its own, if something implements it.
@@ -194,7 +194,7 @@ impl<'p> Evaluator<'p> {
             |this| {
                 let is_known = this.mode == Mode::Shape
                     && (!matches!(function.returns, Type::Unknown)
-                        || this.frame(at.frame).hops > 6);
+                        || this.is_shape_too_far(at.frame));
                 if is_known || !function.has_body {
                     return this.derived(at, inputs(None, &all)).into();
                 }
@@ -306,7 +306,10 @@ impl<'p> Evaluator<'p> {
                 fields.push((name.clone(), argument.value.clone()));
             }
         }
-        if self.mode == Mode::Full && project.item_text(class).contains("validator(") {
+        if self.mode == Mode::Full
+            && project.unit(class).header.deserialized
+            && project.item_text(class).contains("validator(")
+        {
             for (name, value) in &mut fields {
                 let given = self.force(value);
                 *value = Lazy::Ready(self.validated(class, name, given, at));
@@ -552,8 +555,32 @@ impl<'p> Evaluator<'p> {
             {
                 self.part_of(&source, at)
             }
+            Some((receiver, _)) if self.is_lookup(at) => {
+                // The result may still be the key, but its fields and entries are the store's.
+                let parts = Some(Lazy::Ready(self.derived(at, vec![receiver.clone()]).into()));
+                Opaque {
+                    elements: parts.clone(),
+                    values: parts,
+                    ..self.derived(at, inputs(Some(receiver.clone()), arguments))
+                }
+            }
             _ => self.derived(at, inputs(receiver, arguments)),
         }
+    }
+
+    /// Whether the call at `at` is of a method that is named for looking something up.
+    fn is_lookup(&self, at: At) -> bool {
+        let graph = self.graph(at.frame);
+        let call = graph
+            .calls
+            .iter()
+            .find(|&&call| graph.span(call) == at.span)
+            .and_then(|&call| graph.call(call));
+        call.is_some_and(|call| {
+            ["get_", "find", "fetch", "lookup", "list_"]
+                .iter()
+                .any(|start| graph.callee_name(call.callee).starts_with(start))
+        })
     }
 
     /// A call that is handed nothing but a closure, as `spawn_blocking(|| …)` is, gives its result.

@@ -7,7 +7,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Shared;
 use super::text::Text;
@@ -28,7 +28,18 @@ pub const MAX_CHAIN: u32 = 5000;
 pub const MAX_HOPS: u32 = 24;
 
 /// After this many steps, a root follows no more calls, callers or fields.
-const MAX_SEARCH_STEPS: u32 = 12_000;
+const MAX_SEARCH_STEPS: u32 = 6_000;
+
+/// After this many, it gives up on the functions that it is in, except for the nearest.
+const MAX_DISTANT_STEPS: u32 = 2 * MAX_SEARCH_STEPS;
+/// After this many in all, no search of a root starts afresh.
+const MAX_FRESH_STEPS: u32 = 100_000;
+/// How many hops and steps the search for one shape may take.
+const MAX_SHAPE_HOPS: u32 = 5;
+const MAX_SHAPE_STEPS: u32 = 400;
+/// How much code a root may have parsed to find callers, in searches above the free size.
+const MAX_SEARCH_BYTES: usize = 128 << 10;
+const FREE_SEARCH_BYTES: usize = 8 << 10;
 
 pub const ALL_NODES: Range<NodeId> = NodeId(0)..NodeId(u32::MAX);
 
@@ -94,7 +105,16 @@ pub struct Evaluator<'p> {
     entered: FxHashMap<(FrameId, ItemId, NodeId, Mode), FrameId>,
     /// The value of each lazy union, which is kept so that its address stays its own.
     unions: FxHashMap<(usize, Mode), (Lazy<'p>, Value<'p>)>,
+    /// The functions whose callers have been looked for, and the code that this took.
+    searched: FxHashSet<ItemId>,
+    searched_bytes: usize,
+    /// The hops of the last frame that was worked out in full, and the steps when its shape was asked for.
+    shape_start: (u32, u32),
+    /// Whether the root's text is, on some path, just a parameter, so that its callers write the SQL.
+    pub is_wrapper: bool,
+    /// The steps of the current search, and of all so far.
     steps: u32,
+    total_steps: u32,
     depth: u32,
     /// Whether a search was left out for want of reach.
     pub out_of_reach: bool,
@@ -114,6 +134,11 @@ impl<'p> Evaluator<'p> {
             values: FxHashMap::default(),
             entered: FxHashMap::default(),
             unions: FxHashMap::default(),
+            searched: FxHashSet::default(),
+            searched_bytes: 0,
+            shape_start: (0, 0),
+            is_wrapper: false,
+            total_steps: 0,
             steps: 0,
             depth: 0,
             out_of_reach: false,
@@ -201,15 +226,58 @@ impl<'p> Evaluator<'p> {
         self.frame(frame).hops >= MAX_HOPS || self.steps > MAX_SEARCH_STEPS
     }
 
+    /// Counts a search for callers against the root's limit, and tells whether it may be made. The
+    /// nearest are made whatever they cost.
+    pub fn may_parse(&mut self, wanted: ItemId, bytes: usize, frame: FrameId) -> bool {
+        let is_near = self
+            .hops(frame)
+            .all(|hop| matches!(hop.through, Through::Return(..)))
+            || bytes <= FREE_SEARCH_BYTES;
+        let fits = is_near
+            || self.searched.contains(&wanted)
+            || self.searched_bytes + bytes <= MAX_SEARCH_BYTES;
+        if fits && self.searched.insert(wanted) && !is_near {
+            self.searched_bytes += bytes;
+        }
+        fits
+    }
+
+    /// Whether a shape has been looked for in so many functions that it is left unknown.
+    pub fn is_shape_too_far(&self, frame: FrameId) -> bool {
+        self.mode == Mode::Shape
+            && (self.frame(frame).hops.saturating_sub(self.shape_start.0) >= MAX_SHAPE_HOPS
+                || self.steps.saturating_sub(self.shape_start.1) > MAX_SHAPE_STEPS)
+    }
+
+    /// Starts the count afresh, for an evaluator that answers one small question after another.
+    pub fn next_question(&mut self) {
+        (self.steps, self.total_steps, self.shape_start) = (0, 0, (0, 0));
+    }
+
     pub fn steps(&self) -> u32 {
-        self.steps
+        self.total_steps
+    }
+
+    /// Runs a search that is a question of its own, with steps that the others have not used up.
+    pub fn afresh<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let start = if self.total_steps < MAX_FRESH_STEPS {
+            MAX_SEARCH_STEPS / 2
+        } else {
+            self.steps
+        };
+        let before = std::mem::replace(&mut self.steps, start);
+        self.shape_start.1 = start;
+        let result = work(self);
+        (self.steps, self.shape_start.1) = (before, before);
+        result
     }
 
     /// Counts work against the root's limit, and tells whether it may go on.
     pub fn spend(&mut self, steps: usize) -> bool {
         self.steps = self.steps.saturating_add(steps as u32);
-        self.exhausted |= self.steps > MAX_STEPS;
-        self.steps <= MAX_STEPS
+        self.total_steps = self.total_steps.saturating_add(steps as u32);
+        self.exhausted |= self.total_steps > MAX_STEPS;
+        self.total_steps <= MAX_STEPS
     }
 
     /// Runs work that can call itself, unless a limit has been passed.
@@ -225,6 +293,9 @@ impl<'p> Evaluator<'p> {
     }
 
     pub fn in_mode<T>(&mut self, mode: Mode, work: impl FnOnce(&mut Self) -> T) -> T {
+        if self.mode == Mode::Full {
+            self.shape_start.1 = self.steps;
+        }
         let before = std::mem::replace(&mut self.mode, mode);
         let result = work(self);
         self.mode = before;
@@ -285,6 +356,12 @@ impl<'p> Evaluator<'p> {
         if let Some(known) = self.values.get(&key) {
             // A value that depends on itself adds nothing to itself.
             return known.clone().unwrap_or(Value::Never);
+        }
+        if self.steps > MAX_DISTANT_STEPS && self.frame(frame).hops > 1 {
+            return self.cut_short(self.at(frame, node), Vec::new());
+        }
+        if self.mode == Mode::Full {
+            self.shape_start = (self.frame(frame).hops, self.steps);
         }
         self.values.insert(key, None);
         let value = self

@@ -130,7 +130,18 @@ impl<'p> Evaluator<'p> {
             values.push(given);
         }
         values.extend(self.stored(class, name, at, true));
-        values.extend(self.class_values(class, name, at));
+        // On an object, an ORM's column stands for what the row holds.
+        let is_column = |one: &Value<'p>| {
+            one.opaques()
+                .any(|opaque| matches!(opaque.shape, Shape::Built(_)))
+        };
+        values.extend(self.class_values(class, name, at).into_iter().map(|value| {
+            if is_column(&value) {
+                self.of_origin(Origin::Stored, None, at).into()
+            } else {
+                value
+            }
+        }));
         let value = Value::union(values);
         if matches!(value, Value::Never | Value::None) {
             return self
@@ -204,6 +215,14 @@ impl<'p> Evaluator<'p> {
         at: At,
     ) -> Value<'p> {
         let project = self.project;
+        if self.mode == Mode::Shape
+            || !project
+                .ancestors(class)
+                .into_iter()
+                .any(|class| project.unit(class).header.deserialized)
+        {
+            return value;
+        }
         let quoted = [format!("\"{name}\""), format!("'{name}'")];
         for method in project
             .ancestors(class)
@@ -211,8 +230,7 @@ impl<'p> Evaluator<'p> {
             .flat_map(|class| project.members(class))
         {
             let first_line = project.item_text(method).lines().next().unwrap_or_default();
-            if self.mode == Mode::Full
-                && first_line.starts_with('@')
+            if first_line.starts_with('@')
                 && first_line.contains("validator(")
                 && quoted.iter().any(|name| first_line.contains(name))
             {
@@ -242,13 +260,16 @@ impl<'p> Evaluator<'p> {
             return Some(Value::Never);
         }
         let reach = self.frame(at.frame).reach;
+        if self.is_shape_too_far(at.frame) {
+            return None;
+        }
         if self.is_too_far(at.frame) || (self.mode == Mode::Full && reach == 0) {
             self.out_of_reach = true;
             return Some(self.cut_short(at, Vec::new()));
         }
         let project = self.project;
         let mut stores: Vec<_> = match self.mode {
-            Mode::Shape => self.own_stores(class, name),
+            Mode::Shape => self.own_stores(class, name).to_vec(),
             Mode::Full => self.all_stores(class, name).to_vec(),
         };
         let is_constructor = |item: ItemId| {
@@ -267,7 +288,9 @@ impl<'p> Evaluator<'p> {
             && self.field_type(class, name).is_some()
             && self.is_plain_record(class)
         {
-            let made = self.constructions(class);
+            let Some(made) = self.callers(class, at.frame) else {
+                return Some(self.cut_short(at, Vec::new()));
+            };
             stores.extend(
                 made.sites
                     .iter()
@@ -344,6 +367,18 @@ impl<'p> Evaluator<'p> {
         let project = self.project;
         let header = &project.unit(class).header;
         let field = header.fields.iter().find(|field| field.name == *name);
+        let is_generated = project.conventions.has_crates
+            || project
+                .lineage(class)
+                .iter()
+                .any(|base| project.base_name(base) == "NamedTuple")
+            || project.ancestors(class).into_iter().any(|class| {
+                project.unit(class).header.deserialized
+                    || !project.unit(class).header.decorators.is_empty()
+            });
+        if !is_generated {
+            return None;
+        }
         let is_open = field.is_none_or(|field| field.public)
             && !name.starts_with('_')
             && project.is_public(class);

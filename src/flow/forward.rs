@@ -109,7 +109,9 @@ fn follow<'p>(
     {
         return;
     }
-    let callers = shapes.callers(item);
+    let Some(callers) = shapes.callers(item, frame) else {
+        return;
+    };
     if callers.sites.iter().all(|site| site.item == item) {
         let is_entry_point = project.is_public(item) && callers.registrars.is_empty();
         roots.extend(
@@ -199,6 +201,7 @@ impl Evaluator<'_> {
         {
             return false;
         }
+        self.next_question();
         let arguments = self.arguments(frame, &call.arguments);
         self.targets(frame, call.callee)
             .into_iter()

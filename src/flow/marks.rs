@@ -5,12 +5,15 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 
 use super::callers::{is_use, spellings, written_path};
+use super::literals::Code;
 use super::sinks::is_sought_in;
 use crate::library::{self, Library, Sink, last_name};
 use crate::project::{FileId, ItemId, Project, Symbol, line_before, occurrences};
 use crate::sieve::{Use, shape};
+use crate::syntax;
 use crate::syntax::form::Span;
 use crate::syntax::outline::ItemKind;
+use crate::template::Extent;
 
 /// A longer statement outside any function is generated or a table, and is not read for its shape.
 const MAX_SHAPED_STATEMENT: usize = 32 << 10;
@@ -111,16 +114,7 @@ pub fn marked(project: &Project<'_>) -> Vec<Marked> {
 
 fn in_file(project: &Project<'_>, file: FileId, sought: &[Sought<'_>]) -> Vec<Marked> {
     let text = project.text(file);
-    let mut marks: BTreeMap<ItemId, Marked> = BTreeMap::new();
-    let mut mark = |item: ItemId, sink: Option<Span>, shape: Option<u32>| {
-        let marked = marks.entry(item).or_insert(Marked {
-            item,
-            sinks: Vec::new(),
-            shapes: Vec::new(),
-        });
-        marked.sinks.extend(sink);
-        marked.shapes.extend(shape);
-    };
+    let mut marks: BTreeMap<ItemId, Marks<'_>> = BTreeMap::new();
     let code_at = |at: usize| {
         project.require_readable(file, at);
         project
@@ -128,57 +122,67 @@ fn in_file(project: &Project<'_>, file: FileId, sought: &[Sought<'_>]) -> Vec<Ma
             .filter(|&item| project.item(item).body_start.is_none())
     };
     if project.is_exhaustive() {
-        (0..)
-            .zip(project.items(file))
-            .for_each(|(index, _)| mark(ItemId { file, index }, None, None));
+        marks.extend((0..).zip(project.items(file)).map(|(index, _)| {
+            (
+                ItemId { file, index },
+                Marks {
+                    is_root: true,
+                    ..Marks::default()
+                },
+            )
+        }));
     }
     for &sought in sought {
         match sought {
             Sought::Shape => {
-                for at in shape::find(text)
+                let is_table = |item: ItemId| {
+                    project.item(item).kind == ItemKind::Statement
+                        && project.item_text(item).len() > MAX_SHAPED_STATEMENT
+                };
+                for (at, item) in shape::find(text)
                     .into_iter()
-                    .filter(|&at| !is_prose(text, at))
+                    .filter(|&at| !is_comment(text, at))
+                    .filter_map(|at| Some((at, code_at(at)?)))
+                    .filter(|&(_, item)| !is_table(item))
                 {
-                    let is_table = |&item: &ItemId| {
-                        project.item(item).kind == ItemKind::Statement
-                            && project.item_text(item).len() > MAX_SHAPED_STATEMENT
-                    };
-                    code_at(at)
-                        .filter(|item| !is_table(item))
-                        .into_iter()
-                        .for_each(|item| mark(item, None, Some(at as u32)));
+                    marks.entry(item).or_default().shapes.push(at as u32);
                 }
             }
             Sought::Method(library, sink, name) if is_sought_in(project, file, library, sink) => {
                 let is_call = |&at: &usize| {
-                    is_use(text, at, name.len())
-                        && !takes_plain_text(sink, &text[at + name.len()..])
+                    (text[..at].trim_end().ends_with(['.', ':']) || !sink.anywhere)
+                        && is_use(text, at, name.len())
                 };
-                for at in occurrences(text, name)
-                    .filter(|&at| text[..at].trim_end().ends_with(['.', ':']) || !sink.anywhere)
+                for (at, item) in occurrences(text, name)
                     .filter(is_call)
+                    .filter_map(|at| Some((at, code_at(at)?)))
                 {
-                    code_at(at)
-                        .into_iter()
-                        .for_each(|item| mark(item, Some(Span::new(at, at + name.len())), None));
+                    marks
+                        .entry(item)
+                        .or_default()
+                        .sinks
+                        .push((Span::new(at, at + name.len()), sink));
                 }
             }
             Sought::Method(..) => {}
             Sought::Function(library, sink, name) => {
                 for spelled in spellings(text, name) {
                     let is_call = |&at: &usize| {
-                        is_use(text, at, spelled.len())
-                            && text[at + spelled.len()..]
-                                .trim_start()
-                                .starts_with(['(', ':', '!'])
-                            && !takes_plain_text(sink, &text[at + spelled.len()..])
+                        text[at + spelled.len()..]
+                            .trim_start()
+                            .starts_with(['(', ':', '!'])
+                            && is_use(text, at, spelled.len())
                     };
                     for (at, item) in occurrences(text, &spelled)
                         .filter(is_call)
                         .filter_map(|at| Some((at, code_at(at)?)))
                     {
-                        let macro_mark = usize::from(text[at + spelled.len()..].starts_with('!'));
-                        let path = written_path(text, at, spelled.len() + macro_mark);
+                        let path = written_path(
+                            text,
+                            at,
+                            spelled.len()
+                                + usize::from(text[at + spelled.len()..].starts_with('!')),
+                        );
                         let head = path.segments.first().map_or("", |head| head.as_str());
                         let is_its = matches!(project.resolve_type(item, &path), Symbol::External(path) if library.owns(&path) || (library.packages.is_empty() && path.ends_with(name)));
                         // `db.text`, where `db` is an object of the library.
@@ -187,7 +191,11 @@ fn in_file(project: &Project<'_>, file: FileId, sought: &[Sought<'_>]) -> Vec<Ma
                                 && matches!(project.resolve(item, &path), (Symbol::Variable(..), _))
                         };
                         if is_its || is_attribute() || project.imports_locally(item, head) {
-                            mark(item, Some(Span::new(at, at + spelled.len())), None);
+                            marks
+                                .entry(item)
+                                .or_default()
+                                .sinks
+                                .push((Span::new(at, at + spelled.len()), sink));
                         }
                     }
                 }
@@ -195,7 +203,7 @@ fn in_file(project: &Project<'_>, file: FileId, sought: &[Sought<'_>]) -> Vec<Ma
             Sought::Definition(name) => occurrences(text, name)
                 .filter_map(code_at)
                 .filter(|&item| project.item(item).name == name)
-                .for_each(|item| mark(item, None, None)),
+                .for_each(|item| marks.entry(item).or_default().is_root = true),
             Sought::Template(attribute) => {
                 let assigned = occurrences(text, attribute)
                     .filter(|&at| text[at + attribute.len()..].trim_start().starts_with('='))
@@ -210,62 +218,75 @@ fn in_file(project: &Project<'_>, file: FileId, sought: &[Sought<'_>]) -> Vec<Ma
                     project
                         .members(class)
                         .filter(|&member| project.item_text(member).contains("super("))
-                        .for_each(|item| mark(item, None, None));
+                        .for_each(|item| marks.entry(item).or_default().is_root = true);
                 }
             }
         }
     }
-    marks.into_values().collect()
-}
-
-/// Whether a position is in a comment or a docstring, or is the name of something.
-fn is_prose(text: &str, at: usize) -> bool {
-    let line = line_before(text, at).trim_start();
-    let window = &text[text.floor_char_boundary(at.saturating_sub(8192))..at];
-    let before_quotes = window
-        .rfind("\"\"\"")
-        .map(|quotes| window[..quotes].trim_end_matches('r'));
-    let in_docstring = before_quotes.is_some_and(|before| {
-        before.ends_with([' ', '\t']) && before.trim_end_matches([' ', '\t']).ends_with(":\n")
-    });
-    line.starts_with("# ")
-        || line.starts_with("//")
-        || in_docstring
-        || text[..at].ends_with('.')
-        || text[at..]
-            .split_once(' ')
-            .is_some_and(|(_, rest)| rest.starts_with("= ") && !text[at..].starts_with('='))
-}
-
-/// Whether the code after a sink's name plainly hands it one literal, or nothing.
-fn takes_plain_text(sink: &Sink, after: &str) -> bool {
-    let Some(arguments) = after
-        .strip_prefix('(')
-        .map(str::trim_start)
-        .filter(|_| sink.argument == library::Argument::Position(0))
-    else {
-        return false;
-    };
-    let Some(quote) = ["\"\"\"", "'''", "\"", "'"]
+    marks
         .into_iter()
-        .find(|quote| arguments.starts_with(quote))
-    else {
-        return arguments.starts_with(')');
-    };
-    let Some((literal, rest)) = arguments[quote.len()..].split_once(quote) else {
-        return false;
-    };
-    // Other keywords may hold text too.
-    let closers: &[char] =
-        if sink.extent == crate::template::Extent::Fragment && sink.keywords.len() > 2 {
-            &[')']
-        } else {
-            &[',', ')']
+        .filter_map(|(item, marks)| confirmed(project, item, marks))
+        .collect()
+}
+
+#[derive(Default)]
+struct Marks<'p> {
+    is_root: bool,
+    sinks: Vec<(Span, &'p Sink)>,
+    shapes: Vec<u32>,
+}
+
+/// Drops the marks whose text is plainly harmless, and the item if none is left.
+fn confirmed(project: &Project<'_>, item: ItemId, mut marks: Marks<'_>) -> Option<Marked> {
+    let (text, start) = (project.item_text(item), project.item(item).span.start);
+    let has_marks = !marks.sinks.is_empty() || !marks.shapes.is_empty();
+    if let Some(code) = Code::new(syntax::frontend(project.language), text)
+        .filter(|_| has_marks && text.len() <= MAX_SHAPED_STATEMENT)
+    {
+        let builds_query = |at: usize| {
+            let length = text[at..]
+                .find(|letter: char| {
+                    !letter.is_ascii_alphanumeric() && letter != '_' && letter != '.'
+                })
+                .unwrap_or_default();
+            let is_builder = |path: &str| {
+                project
+                    .catalog
+                    .owners(path)
+                    .any(|library| library.builds_queries)
+                    && project.catalog.function(path).is_none()
+                    && project.catalog.source_values(path).next().is_none()
+            };
+            let is_call = length > 0
+                && text[at + length..].starts_with('(')
+                && !project.conventions.has_crates;
+            is_call
+                && matches!(project.resolve_type(item, &written_path(text, at, length)), Symbol::External(path) if is_builder(&path))
+                && !text[at..].contains(".compile(")
+                && !text.contains(".as_string(")
         };
-    !literal.ends_with('\\')
-        && rest.trim_start().starts_with(closers)
-        && sink
-            .keywords
-            .iter()
-            .all(|keyword| !keyword.starts_with("reverse"))
+        // Other arguments hold text too in a sink with several kinds of it.
+        let takes_one_text = |sink: &Sink| {
+            sink.argument == library::Argument::Position(0)
+                && !(sink.keywords.len() > 1
+                    && (sink.extent == Extent::Fragment || sink.methods.is_empty()))
+        };
+        marks.sinks.retain(|(name, sink)| {
+            !takes_one_text(sink) || !code.takes_no_hole((name.end - start) as usize, builds_query)
+        });
+        marks
+            .shapes
+            .retain(|&at| code.may_be_built_on((at - start) as usize));
+    }
+    let sinks: Vec<_> = marks.sinks.into_iter().map(|(name, _)| name).collect();
+    (marks.is_root || !sinks.is_empty() || !marks.shapes.is_empty()).then_some(Marked {
+        item,
+        sinks,
+        shapes: marks.shapes,
+    })
+}
+
+fn is_comment(text: &str, at: usize) -> bool {
+    let line = line_before(text, at).trim_start();
+    line.starts_with("# ") || line.starts_with("//")
 }

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::evaluator::{At, Evaluator, FrameId, Hop, Mode, Through};
 use super::value::{Callable, Lazy, Object, Opaque, Origin, Patched, Provenance, Shape, Value};
 use crate::graph::NodeId;
+use crate::library::Meaning;
 use crate::project::{Base, FileId, ItemId, Member, Symbol, line_before, occurrences};
 use crate::syntax::form::{INHERITED, Name, Path, Role};
 use crate::syntax::outline::ItemKind;
@@ -227,8 +228,20 @@ impl<'p> Evaluator<'p> {
             return (Vec::new(), value.clone());
         }
         let (mut fields, mut bases) = (Vec::new(), Vec::new());
-        let (mut pending, mut seen) = (vec![value.clone()], FxHashMap::default());
-        while let Some(value) = pending.pop() {
+        let (mut pending, mut seen) = (vec![Lazy::Ready(value.clone())], FxHashMap::default());
+        let mut opened = FxHashMap::default();
+        while let Some(lazy) = pending.pop() {
+            // Merging the bases of merged objects would make new ones without end.
+            if let Lazy::Any(all) = &lazy {
+                if opened
+                    .insert(Rc::as_ptr(all).addr(), lazy.clone())
+                    .is_none()
+                {
+                    pending.extend(all.iter().cloned());
+                }
+                continue;
+            }
+            let value = self.force(&lazy);
             for one in value.alternatives() {
                 let Value::Patched(patched) = one else {
                     bases.push(one.clone());
@@ -238,11 +251,12 @@ impl<'p> Evaluator<'p> {
                     let wanted = is_sure(&patched.field);
                     fields.extend(wanted.map(|_| patched.value.clone()));
                     if wanted != Some(true) {
-                        pending.push(self.force(&patched.base));
+                        pending.push(patched.base.clone());
                     }
                 }
             }
         }
+        self.spend(bases.len());
         (fields, Value::union(bases))
     }
 
@@ -383,8 +397,18 @@ impl<'p> Evaluator<'p> {
                 }
             }
             Shape::Library { path, .. } | Shape::Built(path) => {
+                let escapes = matches!(
+                    self.project.catalog.method(name, Some(path)),
+                    Some(Meaning::Escapes(_))
+                ) && self
+                    .project
+                    .catalog
+                    .owners(path)
+                    .any(|library| !library.sinks.is_empty());
                 let path = extended(path, name);
                 match self.source_at_path(&path, at) {
+                    // A driver's escaper can be kept, and called later.
+                    _ if escapes => Value::Namespace(Symbol::External(path)),
                     Some(source) => source.into(),
                     None if matches!(opaque.shape, Shape::Built(_)) => {
                         part.shaped(Shape::Built(path)).into()

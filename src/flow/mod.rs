@@ -16,6 +16,7 @@ mod fields;
 mod files;
 mod formats;
 mod forward;
+mod literals;
 mod loops;
 mod marks;
 mod members;
@@ -93,8 +94,9 @@ pub struct Flow {
 pub struct Shared<'p> {
     project: &'p Project<'p>,
     dialect: Option<Dialect>,
-    callers: Cache<ItemId, Arc<callers::Callers>>,
+    plans: Cache<ItemId, Arc<callers::Plan>>,
     stores: Cache<(ItemId, Name), Arc<[stores::Store]>>,
+    first_stores: Cache<(ItemId, Name), Arc<[stores::Store]>>,
     writers: Cache<(FileId, Name), Arc<[ItemId]>>,
     aliases: Cache<FileId, Arc<[Name]>>,
     roots: AtomicUsize,
@@ -105,8 +107,9 @@ pub fn run(project: &Project<'_>, dialect: Option<Dialect>, progress: &Progress)
     let shared = Shared {
         project,
         dialect,
-        callers: Cache::default(),
+        plans: Cache::default(),
         stores: Cache::default(),
+        first_stores: Cache::default(),
         writers: Cache::default(),
         aliases: Cache::default(),
         roots: AtomicUsize::new(0),

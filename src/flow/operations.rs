@@ -483,6 +483,25 @@ impl<'p> Evaluator<'p> {
             self.operand(operands, 2)?,
             operands.at,
         );
+        // `name.replace(self.quote, self.quote * 2)` is an escape for a quote that varies. Like a
+        // check against an unknown list, it proves nothing, and makes a finding a note.
+        let is_sql = subject
+            .alternatives()
+            .iter()
+            .any(|one| matches!(one, Value::Text(text) if text.has_sql()));
+        if from.as_literal().is_none()
+            && !matches!(from, Value::Collection(_))
+            && !is_sql
+            && self.mode == super::evaluator::Mode::Full
+            && self
+                .worst_origin_of(&to)
+                .is_none_or(|found| found.origin < super::value::Origin::EntryPoint)
+        {
+            return Some(super::checks::checked(
+                &subject,
+                &crate::template::Check::Listed,
+            ));
+        }
         // A count leaves some occurrences as they are.
         let is_partial = operands.all.len() > 3;
         let markers = match &from {

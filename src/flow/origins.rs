@@ -23,12 +23,16 @@ pub struct Found<'p> {
 
 impl<'p> Evaluator<'p> {
     pub fn worst_origin_of(&mut self, value: &Value<'p>) -> Option<Found<'p>> {
-        self.worst_origin(vec![Lazy::Ready(value.clone())], false)
+        self.worst_origin(vec![Lazy::Ready(value.clone())], None)
     }
 
     /// The least trusted source among some values and all that they are made from.
-    /// For a whole statement, values that are already part of some SQL are reported there.
-    pub fn worst_origin(&mut self, values: Vec<Lazy<'p>>, is_statement: bool) -> Option<Found<'p>> {
+    /// Values that are already part of some SQL are reported there, and left out here.
+    pub fn worst_origin(
+        &mut self,
+        values: Vec<Lazy<'p>>,
+        splice: Option<FrameId>,
+    ) -> Option<Found<'p>> {
         // The nearest sources come first, since their trails are the shortest.
         let mut pending: VecDeque<_> = values.into_iter().map(|value| (value, false)).collect();
         let (mut seen, mut cut_short) = (FxHashSet::default(), false);
@@ -49,10 +53,11 @@ impl<'p> Evaluator<'p> {
                                 .any(|source| !source.members.is_empty())
                             && !matches!(request.shape, Shape::Library { inner: Some(_), .. }) => {}
                     Value::Opaque(opaque) => sources.push(opaque.provenance.clone()),
-                    Value::Text(text) if is_statement && !text.has_loose_hole() => {}
-                    Value::Text(text) => {
-                        sources.extend(text.holes().iter().map(|hole| hole.provenance.clone()))
-                    }
+                    Value::Text(text) => sources.extend(
+                        text.loose_holes()
+                            .iter()
+                            .map(|hole| hole.provenance.clone()),
+                    ),
                     Value::Collection(all) => pending.extend(
                         all.items
                             .iter()
@@ -89,6 +94,13 @@ impl<'p> Evaluator<'p> {
                 } else {
                     source.origin
                 };
+                let origin = if origin == Origin::Remote
+                    && splice.is_some_and(|splice| self.changes_class(source.at.frame, splice))
+                {
+                    Origin::EntryPoint
+                } else {
+                    origin
+                };
                 // A value that is made only from configuration is configuration.
                 let is_source =
                     origin != Origin::Unknown || (source.inputs.is_empty() && !is_indirect);
@@ -112,6 +124,48 @@ impl<'p> Evaluator<'p> {
         })
     }
 
+    /// Whether a route runs through two different methods of one interface, in classes of which
+    /// neither derives from the other. One object is mostly behind both, so the route is doubtful.
+    fn changes_class(&self, source: FrameId, splice: FrameId) -> bool {
+        let project = self.project;
+        let (outward, inward) = self.route(source, splice);
+        let called = outward
+            .into_iter()
+            .chain(inward)
+            .filter_map(|hop| match hop.through {
+                Through::Call(function) | Through::Return(function, 0) => {
+                    Some((function, project.owner(function)?))
+                }
+                _ => None,
+            });
+        let methods: Vec<_> = called
+            .filter(|&(method, _)| {
+                project.conventions.constructor != Some(&project.item(method).name)
+            })
+            .collect();
+        let conflict = |&(first, first_class): &(ItemId, ItemId),
+                        &(second, second_class): &(ItemId, ItemId)| {
+            let names = [first, second].map(|method| &project.item(method).name);
+            let declares_both = |base: ItemId| {
+                project.derives_from(second_class, base)
+                    && names
+                        .iter()
+                        .all(|name| project.own_member(base, name).is_some())
+            };
+            names[0] != names[1]
+                && !project.are_related(first_class, second_class)
+                && project
+                    .ancestors(first_class)
+                    .into_iter()
+                    .any(declares_both)
+        };
+        methods.iter().enumerate().any(|(index, first)| {
+            methods[index + 1..]
+                .iter()
+                .any(|second| conflict(first, second))
+        })
+    }
+
     /// The source, then each call, return and field that the value goes through to reach a frame.
     pub fn trail(&self, source: &Provenance<'p>, splice: FrameId) -> Vec<Passage> {
         let (item, span) = (self.item(source.at.frame), source.at.span);
@@ -125,18 +179,7 @@ impl<'p> Evaluator<'p> {
             span,
             name: written[..written.floor_char_boundary(80)].to_owned(),
         }];
-        let (mut outward, mut inward): (Vec<_>, Vec<_>) = (
-            self.hops(source.at.frame).collect(),
-            self.hops(splice).collect(),
-        );
-        while outward
-            .last()
-            .zip(inward.last())
-            .is_some_and(|(left, right)| std::ptr::eq(*left, *right))
-        {
-            outward.pop();
-            inward.pop();
-        }
+        let (outward, inward) = self.route(source.at.frame, splice);
         let passage = |hop: &Hop| {
             let name = match &hop.through {
                 Through::Call(function) | Through::Return(function, _) => {
@@ -162,6 +205,21 @@ impl<'p> Evaluator<'p> {
         );
         trail.dedup_by(|later, earlier| later.name == earlier.name);
         trail
+    }
+
+    /// The hops from each of two frames to the nearest frame that needs both.
+    fn route(&self, source: FrameId, splice: FrameId) -> (Vec<&Hop>, Vec<&Hop>) {
+        let (mut outward, mut inward): (Vec<_>, Vec<_>) =
+            (self.hops(source).collect(), self.hops(splice).collect());
+        while outward
+            .last()
+            .zip(inward.last())
+            .is_some_and(|(left, right)| std::ptr::eq(*left, *right))
+        {
+            outward.pop();
+            inward.pop();
+        }
+        (outward, inward)
     }
 
     fn function_name(&self, item: ItemId, through: &Through) -> &str {

@@ -237,7 +237,9 @@ impl<'p> Evaluator<'p> {
             self.out_of_reach = true;
             return self.cut_short(at, Vec::new());
         }
-        let callers = self.callers(item);
+        let Some(callers) = self.callers(item, frame) else {
+            return self.cut_short(at, Vec::new());
+        };
         if let Some(input) = self.handler_parameter(frame, 0, index, &callers.registrars) {
             return input;
         }
@@ -245,6 +247,7 @@ impl<'p> Evaluator<'p> {
             .catalog
             .sink_methods(&function.name)
             .any(|(_, sink)| sink.anywhere);
+        let is_wrapped = self.is_wrapper;
         let mut values = Vec::new();
         for site in &callers.sites {
             let span = project.unit(site.item).graph.span(site.node);
@@ -259,11 +262,12 @@ impl<'p> Evaluator<'p> {
             {
                 continue;
             }
+            let share = reach / callers.sites.len().max(2) as u32;
             let caller = self.visit(
                 site.item,
                 site.node,
                 hop,
-                reach / callers.sites.len().max(2) as u32,
+                if is_wrapped { reach / 2 } else { share },
             );
             let arguments = self.site_arguments(caller, site, item, function);
             if is_sink_name
@@ -275,16 +279,28 @@ impl<'p> Evaluator<'p> {
             {
                 continue;
             }
-            values.push(self.argument(
-                frame,
-                function,
-                &arguments,
-                index as usize,
-                At {
-                    frame: caller,
-                    span,
-                },
-            ));
+            let work = |this: &mut Self| {
+                this.argument(
+                    frame,
+                    function,
+                    &arguments,
+                    index as usize,
+                    At {
+                        frame: caller,
+                        span,
+                    },
+                )
+            };
+            if !is_wrapped {
+                values.push(work(self));
+                continue;
+            }
+            // Each caller of a wrapper writes a query of its own, unless it is a wrapper too.
+            let graph = self.graph(caller);
+            let hands_on = matches!(direct_argument(function, &arguments, index as usize), Some(Lazy::Node(_, operand)) if graph.hands_on(operand.node));
+            self.is_wrapper = hands_on;
+            values.push(self.afresh(work));
+            self.is_wrapper = true;
         }
 
         let is_called = callers.sites.iter().any(|site| site.item != item);

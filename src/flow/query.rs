@@ -68,7 +68,9 @@ impl<'p> Attempt<'p> {
     fn new(shared: &'p Shared<'p>, item: ItemId, root: &Root<'p>, reach: u32) -> Option<Self> {
         let mut evaluator = Evaluator::new(shared, Mode::Full);
         let frame = evaluator.open(item, None, reach);
+        evaluator.is_wrapper = matches!(root.text, RootText::Value(operand) if evaluator.graph(frame).hands_on(operand.node));
         let (text, at) = evaluator.root_text(frame, root);
+        evaluator.is_wrapper = false;
         shared
             .steps
             .fetch_add(evaluator.steps() as usize, Ordering::Relaxed);
@@ -182,7 +184,9 @@ impl<'p> Attempt<'p> {
                 source,
                 origin,
                 cut_short,
-            }) = evaluator.worst_origin(values, exposure.stance == Stance::Whole)
+            }) = evaluator.afresh(|evaluator| {
+                evaluator.worst_origin(values, Some(hole.site.expression.frame))
+            })
             else {
                 continue;
             };
@@ -264,6 +268,13 @@ impl<'p> Evaluator<'p> {
                 let inner = self.entry(one, &Lazy::Ready(Value::Integer(0)), at);
                 self.statements(&inner, true, at, depth - 1)
             }
+            Value::Opaque(opaque)
+                if depth > 0
+                    && let Some(text) = self.reworked(opaque, depth) =>
+            {
+                text
+            }
+            _ if is_foreign(one) => Text::literal(""),
             _ => self.text_of(one, at),
         };
         let texts: Vec<_> = value
@@ -273,6 +284,35 @@ impl<'p> Evaluator<'p> {
             .map(text)
             .collect();
         Text::choice(texts.into_iter().filter(|text| !text.is_empty()).collect())
+    }
+
+    /// The SQL that unknown code made a value from, as a formatter or a splitter does.
+    fn reworked(&mut self, value: &Opaque<'p>, depth: u32) -> Option<Text<'p>> {
+        let mut texts = Vec::new();
+        for input in value
+            .provenance
+            .inputs
+            .iter()
+            .filter(|input| !matches!(input, Lazy::Passed(..)))
+            .take(4)
+        {
+            for one in self.force(input).alternatives() {
+                match one {
+                    Value::Text(text) if text.has_sql() && text.has_hole() => {
+                        texts.push(text.clone())
+                    }
+                    Value::Opaque(inner) if depth > 1 => {
+                        texts.extend(self.reworked(inner, depth - 1))
+                    }
+                    _ => {}
+                }
+            }
+        }
+        // The other values that were merged with these are still to be judged.
+        texts.extend(
+            (!value.provenance.is_indirect && !texts.is_empty()).then(|| Text::hole(value.clone())),
+        );
+        (!texts.is_empty()).then(|| Text::choice(texts))
     }
 
     fn class_template(
@@ -396,12 +436,26 @@ impl<'p> Evaluator<'p> {
     }
 }
 
+/// Whether a value is an object of some library, and not a request's text.
+fn is_foreign(value: &Value<'_>) -> bool {
+    value.opaques().any(|opaque| {
+        matches!(opaque.shape, Shape::Library { .. }) && opaque.provenance.origin != Origin::Remote
+    })
+}
+
 /// Whether a value can be SQL text, and is not a query object, a connection or a number.
 fn may_be_text(value: &Value<'_>) -> bool {
     match value {
         Value::Opaque(opaque) => match opaque.shape {
             Shape::Built(_) | Shape::Outcome | Shape::Instance(_) => false,
-            Shape::Library { .. } => opaque.provenance.origin == Origin::Remote,
+            Shape::Library { .. } => {
+                !is_foreign(value)
+                    || opaque
+                        .provenance
+                        .inputs
+                        .iter()
+                        .any(|input| !matches!(input, Lazy::Passed(..)))
+            }
             _ => true,
         },
         _ => matches!(value, Value::Text(_) | Value::Collection(_)),

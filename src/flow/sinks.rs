@@ -129,6 +129,7 @@ impl<'p> Evaluator<'p> {
         let Some(call) = graph.call(node) else {
             return Vec::new();
         };
+        self.next_question();
         let mut roots = self.template_roots(frame, node);
         let mut callees = vec![(call.callee, None)];
         // asyncio.to_thread(cursor.execute, sql)

@@ -25,7 +25,13 @@ pub enum Store {
 
 impl<'p> Evaluator<'p> {
     /// A few methods that assign a field, of the nearest class that has any: enough to tell its type.
-    pub fn own_stores(&self, class: ItemId, name: &Name) -> Vec<Store> {
+    pub fn own_stores(&self, class: ItemId, name: &Name) -> Arc<[Store]> {
+        self.shared.first_stores.get((class, name.clone()), || {
+            self.find_own_stores(class, name).into()
+        })
+    }
+
+    fn find_own_stores(&self, class: ItemId, name: &Name) -> Vec<Store> {
         let project = self.project;
         let in_class = |class: ItemId| {
             let (start, text) = (
@@ -132,6 +138,7 @@ impl<'p> Evaluator<'p> {
                 .and_then(|method| method.parameters.first())
                 .map(|receiver| shapes.value(frame, receiver.node));
             for store in graph.stores.iter().filter(|store| store.field == *name) {
+                shapes.next_question();
                 let owner = shapes.value(frame, store.owner);
                 let owner = shapes.unpatched(&owner);
                 let is_own = matches!(&receiver, Some(own @ Value::Opaque(_)) if owner.alternatives().iter().any(|one| one.is_same(own)));

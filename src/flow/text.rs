@@ -281,15 +281,19 @@ impl<'p> Text<'p> {
                 .is_some_and(|text| other.as_literal() == Some(text))
     }
 
-    /// Each distinct hole.
-    pub fn holes(&self) -> Vec<Rc<Opaque<'p>>> {
-        let (mut holes, mut pending, mut seen) = (Vec::new(), vec![self], FxHashSet::default());
+    /// Each distinct hole that has not been joined to SQL.
+    pub fn loose_holes(&self) -> Vec<Rc<Opaque<'p>>> {
+        let (mut holes, mut pending, mut seen) = (
+            Vec::new(),
+            Vec::from_iter(self.has_loose_hole().then_some(self)),
+            FxHashSet::default(),
+        );
         while let Some(text) = pending.pop() {
             match text.part() {
                 Part::Hole(value) => holes.push(value.clone()),
                 part => pending.extend(
                     part.children()
-                        .filter(|child| child.has_hole() && seen.insert(child.id())),
+                        .filter(|child| child.has_loose_hole() && seen.insert(child.id())),
                 ),
             }
         }

@@ -14,9 +14,8 @@ const MAX_ALTERNATIVES: usize = 16;
 const MAX_OPTIONAL_ITEMS: usize = 96;
 /// Each change to a collection copies its items.
 const MAX_ITEMS: usize = 512;
-/// How many parts a choice of texts may have, without and with SQL in them.
+/// How many parts a choice of texts that are no SQL may have.
 const MAX_TEXT_SIZE: u32 = 100;
-const MAX_SQL_SIZE: u32 = 50_000;
 
 impl<'p> Value<'p> {
     /// Any one of the values.
@@ -196,18 +195,10 @@ fn grown<'p>(left: &Collection<'p>, right: &Collection<'p>) -> Option<Collection
 
 /// Keeps only the holes of a very varied text that is no SQL, such as all the names that reach a place.
 fn bounded_text(text: Text<'_>) -> Text<'_> {
-    if text.size()
-        <= if text.has_sql() {
-            MAX_SQL_SIZE
-        } else {
-            MAX_TEXT_SIZE
-        }
-        || !text.has_hole()
-        || (text.has_sql() && !text.has_loose_hole())
-    {
+    if text.size() <= MAX_TEXT_SIZE || text.has_sql() {
         return text;
     }
-    let holes = widened(text.holes().into_iter().map(Value::Opaque).collect());
+    let holes = widened(text.loose_holes().into_iter().map(Value::Opaque).collect());
     Text::choice(
         holes
             .iter()

@@ -82,6 +82,30 @@ impl Graph {
         }
     }
 
+    /// Whether a value is made with no literal text of its own: it is another's, perhaps reworked.
+    pub fn hands_on(&self, id: NodeId) -> bool {
+        let (mut pending, mut budget) = (vec![id], 64);
+        while let Some(id) = pending.pop().filter(|_| budget > 0) {
+            budget -= 1;
+            match self.node(self.object(id)) {
+                Node::Interpolation(_)
+                | Node::Add(_)
+                | Node::Binary(Operator::Percent, ..)
+                | Node::Constant(Constant::Text(_)) => return false,
+                Node::Parameter { .. } => return true,
+                Node::Call(call) => pending.extend(
+                    call.arguments
+                        .first()
+                        .map(|first| first.value.node)
+                        .filter(|_| call.arguments.len() <= 2)
+                        .or(Some(call.callee).filter(|_| call.arguments.is_empty())),
+                ),
+                node => pending.extend(node.inputs()),
+            }
+        }
+        false
+    }
+
     /// Whether a node is one literal, with nothing added to it.
     pub fn is_literal(&self, id: NodeId) -> bool {
         match self.node(id) {

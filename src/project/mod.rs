@@ -63,6 +63,7 @@ pub struct Project<'p> {
     sieve: Option<Sieve>,
     files: Vec<File>,
     modules: modules::Modules,
+    module_members: Cache<(Module, Name), Option<Symbol>>,
     classes: classes::Caches,
     problems: Mutex<BTreeSet<Problem>>,
 }
@@ -90,6 +91,8 @@ struct Outline {
     binders: Cache<Name, Arc<[u32]>>,
     definers: Cache<Name, Arc<[u32]>>,
     first_bindings: Cache<(u32, Name), (ItemId, graph::NodeId)>,
+    /// What each name means to the functions of each scope.
+    meanings: Cache<(Option<u32>, Name, bool), Option<Symbol>>,
     /// The statements that may import all of a module.
     wildcards: OnceLock<Vec<u32>>,
 }
@@ -130,6 +133,7 @@ impl<'p> Project<'p> {
             paths,
             sieve,
             modules,
+            module_members: Cache::default(),
             classes: classes::Caches::default(),
             problems: Mutex::new(problems.into_iter().flatten().collect()),
         };
@@ -161,10 +165,10 @@ impl<'p> Project<'p> {
     }
 
     pub fn mentions(&self, file: FileId, word: &str) -> bool {
-        self.sieve
-            .as_ref()
-            .is_none_or(|sieve| sieve.may_use(file, word, Use::Any))
-            && occurrences(self.text(file), word).next().is_some()
+        match &self.sieve {
+            Some(sieve) => sieve.may_use(file, word, Use::Any),
+            None => occurrences(self.text(file), word).next().is_some(),
+        }
     }
 
     pub fn path(&self, file: FileId) -> &'p Path {
@@ -284,6 +288,7 @@ impl<'p> Project<'p> {
                 binders: Cache::default(),
                 definers: Cache::default(),
                 first_bindings: Cache::default(),
+                meanings: Cache::default(),
                 wildcards: OnceLock::new(),
             })
         })

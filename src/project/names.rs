@@ -11,6 +11,9 @@ use crate::syntax::outline::{ItemKind, word_at};
 /// How many imports one name is followed through. This also ends import cycles.
 const MAX_IMPORTS: u32 = 256;
 
+/// A longer statement is parsed for a name only if it plainly assigns or imports it.
+const MAX_LOOSE_STATEMENT: usize = 16 << 10;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Symbol {
     /// A function, a class, or a module that is written inside a file.
@@ -98,12 +101,19 @@ impl Project<'_> {
 
     /// A member of a module, or the path that it would have outside the project.
     pub fn module_member(&self, module: &Symbol, name: &Name) -> Option<Symbol> {
-        Resolver {
-            project: self,
-            budget: MAX_IMPORTS,
-            searching: Vec::new(),
+        let find = || {
+            Resolver {
+                project: self,
+                budget: MAX_IMPORTS,
+                searching: Vec::new(),
+            }
+            .member(module, name, None)
+        };
+        if let Symbol::Module(module) = module {
+            self.module_members.get((*module, name.clone()), find)
+        } else {
+            find()
         }
-        .member(module, name, None)
     }
 
     /// A name that a class itself defines.
@@ -175,9 +185,25 @@ impl Project<'_> {
             let binds = |at: usize| {
                 let id = self.item_at(file, at)?;
                 let item = self.item(id);
-                let assigned = || text[at + name.len()..].trim_start().starts_with('=');
+                let assigned = || {
+                    text[at + name.len()..]
+                        .trim_start_matches([' ', '+'])
+                        .starts_with('=')
+                };
+                let is_declared = || {
+                    ["import ", "def ", "class ", "use "]
+                        .iter()
+                        .any(|word| super::line_before(text, at).contains(word))
+                        || self.is_import(id)
+                };
                 let may_bind = match item.kind {
-                    ItemKind::Statement => item.name == *name || item.name.is_empty() || assigned(),
+                    ItemKind::Statement => {
+                        item.name == *name
+                            || (item.name.is_empty()
+                                && (item.span.range().len() <= MAX_LOOSE_STATEMENT
+                                    || is_declared()))
+                            || assigned()
+                    }
                     ItemKind::Extension => false,
                     _ => item.name == *name,
                 };
@@ -327,7 +353,7 @@ impl Resolver<'_, '_> {
                 )
             }
             (Anchor::Scope, [first, rest @ ..]) => {
-                match self.in_scope(from, first, !rest.is_empty()) {
+                match self.remembered_in_scope(from, first, !rest.is_empty()) {
                     None if project.conventions.has_crates => {
                         return self
                             .in_packages(from, &path.segments)
@@ -459,6 +485,37 @@ impl Resolver<'_, '_> {
         }
     }
 
+    /// All the functions of a scope see the same names, unless they import some for themselves.
+    fn remembered_in_scope(
+        &mut self,
+        from: ItemId,
+        name: &Name,
+        continues: bool,
+    ) -> Option<Symbol> {
+        let project = self.project;
+        let item = project.item(from);
+        let is_fresh = self.budget == MAX_IMPORTS && self.searching.is_empty();
+        if !is_fresh
+            || item.kind == ItemKind::Statement
+            || (project.conventions.has_crates && project.item_text(from).contains("::*"))
+        {
+            return self.in_scope(from, name, continues);
+        }
+        let module = project
+            .enclosing(from)
+            .skip(1)
+            .find(|&id| project.item(id).kind == ItemKind::Module);
+        let key = (module.map(|module| module.index), name.clone(), continues);
+        project.outline(from.file).meanings.get(key, || {
+            Resolver {
+                project,
+                budget: MAX_IMPORTS,
+                searching: Vec::new(),
+            }
+            .in_scope(from, name, continues)
+        })
+    }
+
     fn in_scope(&mut self, from: ItemId, name: &Name, continues: bool) -> Option<Symbol> {
         let project = self.project;
         let item = project.item(from);
@@ -491,6 +548,7 @@ impl Resolver<'_, '_> {
         }
         let found = self.in_module(scope, name, Some(from));
         if found.is_none()
+            && project.conventions.has_crates
             && item.kind == ItemKind::Function
             && project.item_text(from).contains("::*")
             && !self.searching.contains(&(scope, Name::default()))

@@ -291,6 +291,10 @@ impl Position {
     }
 
     fn pass_keyword(&mut self, word: &str) -> Option<Previous> {
+        // LOAD DATA … INTO TABLE name
+        if word == "TABLE" && self.clause == Clause::Into {
+            return Some(Previous::Naming);
+        }
         if self.previous == Previous::Naming && self.clause != Clause::Utility && word != "SELECT" {
             return None;
         }

@@ -29,6 +29,14 @@ pub fn reach(texts: &Texts, site: &Site, dialect: Dialect) -> Reach {
         Context::NestedSql if alphabet.meets("'\"`\\".chars().collect()) => Reach::Anything,
         Context::NestedSql => bare(texts, Context::Name, dialect),
         _ if site.mode.is_quoted() || site.mode.is_comment() => enclosed(texts, site.mode, dialect),
+        // Two hyphens start a comment, but a command has no condition after its name to lose.
+        Context::Utility
+            if alphabet
+                .examples()
+                .all(|c| c.is_alphanumeric() || "_-.".contains(c)) =>
+        {
+            bare(texts, Context::Utility, dialect).min(Reach::Little)
+        }
         context => bare(texts, context, dialect),
     }
 }

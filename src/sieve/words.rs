@@ -1,7 +1,5 @@
 //! Finds and hashes the words of a text, 64 bytes at a time.
 
-use crate::syntax::outline::is_word_byte;
-
 pub struct Word {
     pub start: usize,
     pub end: usize,
@@ -80,7 +78,13 @@ fn word(text: &[u8], start: usize, end: usize) -> Word {
 #[inline(always)]
 fn letter_mask(chunk: &[u8; 64]) -> u64 {
     // The compiler does this for many bytes at once. The product gathers eight flags into a byte.
-    let flags = chunk.map(|byte| u8::from(is_word_byte(byte)));
+    let mut flags = [0; 64];
+    for (flag, &byte) in flags.iter_mut().zip(chunk) {
+        *flag = u8::from((byte | 0x20).wrapping_sub(b'a') < 26)
+            | u8::from(byte.wrapping_sub(b'0') < 10)
+            | u8::from(byte == b'_')
+            | byte >> 7;
+    }
     let gather =
         |flags: &[u8; 8]| u64::from_le_bytes(*flags).wrapping_mul(0x0102_0408_1020_4080) >> 56;
     flags

@@ -30,6 +30,9 @@ pub trait Frontend: Sync {
     /// The same items as [`Frontend::scan`] gives, from a parsed file, each with its nodes.
     fn outline<'t>(&self, root: Node<'t>) -> Vec<(Item, Vec<Node<'t>>)>;
 
+    /// The string literals of some code, each with whether it may interpolate, if they can be told.
+    fn strings(&self, text: &str) -> Option<Vec<(std::ops::Range<usize>, bool)>>;
+
     /// What closes the header of a class or module, so that it parses without its body.
     fn empty_body(&self) -> &'static str;
 

@@ -27,6 +27,7 @@ pub enum ItemKind {
     Statement,
 }
 
+#[inline]
 pub fn is_word_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
 }

@@ -38,6 +38,10 @@ impl Frontend for Python {
         items
     }
 
+    fn strings(&self, text: &str) -> Option<Vec<(std::ops::Range<usize>, bool)>> {
+        scanner::strings(text)
+    }
+
     fn empty_body(&self) -> &'static str {
         " pass"
     }

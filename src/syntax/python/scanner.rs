@@ -75,6 +75,31 @@ pub fn unpaired(text: &str) -> Option<usize> {
     }
 }
 
+pub fn strings(text: &str) -> Option<Vec<(std::ops::Range<usize>, bool)>> {
+    let (bytes, mut at, mut strings) = (text.as_bytes(), 0, Vec::new());
+    while let Some(found) =
+        memchr::memchr3(b'#', b'"', b'\'', &bytes[at..]).map(|offset| at + offset)
+    {
+        if bytes[found] == b'#' {
+            at =
+                memchr::memchr(b'\n', &bytes[found..]).map_or(bytes.len(), |length| found + length);
+        } else {
+            at = string_end(bytes, found, 0)?;
+            let prefix = crate::syntax::outline::word_before(text, found);
+            let prefix = if prefix.len() <= 2 && !matches!(prefix, "if" | "in" | "or" | "is") {
+                prefix
+            } else {
+                ""
+            };
+            strings.push((
+                found - prefix.len()..at,
+                prefix.contains(['f', 'F', 't', 'T']),
+            ));
+        }
+    }
+    Some(strings)
+}
+
 fn classify(line: &str) -> (ItemKind, &str) {
     let mut words = line
         .split(|c: char| c.is_ascii_whitespace() || c == '\\')

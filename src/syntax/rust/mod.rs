@@ -42,6 +42,10 @@ impl Frontend for Rust {
         outline(root)
     }
 
+    fn strings(&self, text: &str) -> Option<Vec<(std::ops::Range<usize>, bool)>> {
+        scanner::strings(text)
+    }
+
     fn empty_body(&self) -> &'static str {
         "}"
     }

@@ -70,6 +70,20 @@ pub fn unpaired(text: &str) -> Option<usize> {
     }
 }
 
+/// A literal may interpolate if it has a brace, since it may be a macro's template.
+pub fn strings(text: &str) -> Option<Vec<(std::ops::Range<usize>, bool)>> {
+    let (mut tokens, mut strings) = (Tokens { text, at: 0 }, Vec::new());
+    loop {
+        match tokens.next()? {
+            "" => return Some(strings),
+            token if token.starts_with('"') => {
+                strings.push((tokens.at - token.len()..tokens.at, token.contains('{')))
+            }
+            _ => {}
+        }
+    }
+}
+
 /// The name of the type that an `impl` header extends.
 pub fn extended_type(header: &str) -> &str {
     let mut tokens = Tokens {
