@@ -87,6 +87,8 @@ pub struct Sink {
     /// The library that takes the text, by the name in its data file, if the evidence is clear.
     pub library: Option<String>,
     pub placeholder: Option<Placeholder>,
+    /// For pandas, which takes any connection: the one library that opens the project's.
+    pub connector: Option<String>,
 }
 
 /// An input that changes the structure of the query, and the query that it gives.

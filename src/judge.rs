@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use crate::finding::{Finding, Location, Sink, TrailStep, Witness};
 use crate::flow::{Origin, Splice};
@@ -46,11 +47,17 @@ impl Judge<'_> {
         let groups: Vec<_> = groups
             .filter(|group| self.audit || self.ceiling(&group[0]) > Rule::DynamicSql)
             .collect();
+        let address = |splice: &Splice| std::sync::Arc::as_ptr(&splice.query).addr();
+        let queries = groups
+            .iter()
+            .map(|group| (address(&group[0]), &group[0].query));
+        let ways: FxHashMap<_, _> = FxHashMap::from_iter(queries)
+            .into_par_iter()
+            .map(|(address, query)| (address, reconstruct::Ways::of(query)))
+            .collect();
         let candidates: Vec<_> = groups
             .par_iter()
-            .map(|group| {
-                reconstruct::candidates(&group[0].query, group[0].hole, &group[0].exposure)
-            })
+            .map(|group| ways[&address(&group[0])].candidates(group[0].hole, &group[0].exposure))
             .collect();
         let queries: Vec<_> = candidates
             .iter()
@@ -85,7 +92,7 @@ impl Judge<'_> {
         let judged: Vec<_> = groups.into_iter().zip(witnesses).collect();
         let findings = judged
             .into_par_iter()
-            .map(|(group, witness)| self.finding(group, witness));
+            .map(|(group, witness)| self.finding(group, &ways[&address(&group[0])], witness));
         Ok(findings
             .filter(|finding| self.audit || finding.rule > Rule::DynamicSql)
             .collect())
@@ -112,7 +119,12 @@ impl Judge<'_> {
         }
     }
 
-    fn finding(&self, group: &[Splice], witness: Option<Witness>) -> Finding {
+    fn finding(
+        &self,
+        group: &[Splice],
+        ways: &reconstruct::Ways<'_>,
+        witness: Option<Witness>,
+    ) -> Finding {
         let splice = &group[0];
         let ceiling = self.ceiling(splice);
         let is_doubtful = splice.origin == Origin::Unknown || splice.sink.is_none();
@@ -136,6 +148,9 @@ impl Judge<'_> {
             .iter()
             .filter(|statement| statement.contains(splice.expression));
         let query = &splice.query;
+        let connector = (query.library.as_deref() == Some("pandas"))
+            .then(|| self.project.connector())
+            .flatten();
         Finding {
             rule: if is_doubtful && !is_confirmed {
                 Rule::DynamicSql
@@ -162,7 +177,7 @@ impl Judge<'_> {
                 .unwrap_or(&splice.expression)
                 .range(),
             scope: self.scope(splice.item),
-            shape: reconstruct::shape(query, splice.hole),
+            shape: ways.shape(splice.hole),
             trail: splice
                 .trail
                 .iter()
@@ -178,6 +193,7 @@ impl Judge<'_> {
                     .clone()
                     .filter(|_| splice.is_library_certain || self.project.drivers.len() == 1),
                 placeholder: query.placeholder,
+                connector: connector.map(|library| library.name.clone()),
             }),
             witness,
             failed_escape: splice.exposure.failed_escape.clone(),

@@ -28,6 +28,22 @@ impl<'p> Project<'p> {
         self.catalog = Catalog::new(used.into_iter().map(|(library, _)| library).collect());
     }
 
+    /// The library that opens the project's connections, if it uses only one that can.
+    pub fn connector(&self) -> Option<&'p Library> {
+        const OPENER: &str = "create_engine";
+        let mut all = self.catalog.libraries.iter().copied().filter(|library| {
+            !library.packages.is_empty()
+                && (library.dialect.is_some() || library.placeholder.is_some())
+        });
+        let only = all.next().filter(|_| all.next().is_none())?;
+        // A toolkit, unlike a driver, is also imported by code that opens nothing with it.
+        let opens = || {
+            let files = self.files_using(&[(OPENER, Use::Called)]);
+            files.into_iter().any(|file| self.mentions(file, OPENER))
+        };
+        (only.dialect.is_some() || opens()).then_some(only)
+    }
+
     fn importers(&self, package: &str) -> impl Iterator<Item = FileId> {
         let mut words: Vec<_> = package.split('.').map(|name| (name, Use::Any)).collect();
         words[0].1 = Use::Imported;

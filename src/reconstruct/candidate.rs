@@ -6,7 +6,7 @@ use super::probe::probes;
 use super::scene::{Aim, Scene};
 use super::steps::{apply, disguise};
 use super::surroundings::Style;
-use super::{Context, Exposure};
+use super::{Context, Exposure, Ways};
 use crate::sql::{Dialect, Kind, Lexer, Mode, Token, Upper, is_reserved, tokens};
 use crate::template::{Encoding, Query, Step, Transform};
 
@@ -26,21 +26,28 @@ pub struct Twins {
     pub escaped: String,
 }
 
-/// Inputs that change the structure of the query and leave it valid, the plainest first.
+/// [`Ways::candidates`], for a single hole.
 pub fn candidates(query: &Query, hole: usize, exposure: &Exposure) -> Vec<Candidate> {
-    let Some(scene) = Scene::find(query, hole, exposure, Aim::Exposed) else {
-        return Vec::new();
-    };
-    let found = attacks(&scene);
-    if !found.is_empty() || !scene.is_repeated() {
-        return found;
-    }
-    let first = Scene::find(query, hole, exposure, Aim::First);
-    let found = first.map_or(found, |scene| attacks(&scene));
-    if found.is_empty() {
-        Vec::from_iter(swallowing(&scene))
-    } else {
-        found
+    Ways::of(query).candidates(hole, exposure)
+}
+
+impl Ways<'_> {
+    /// Inputs that change the structure of the query and leave it valid, the plainest first.
+    pub fn candidates(&self, hole: usize, exposure: &Exposure) -> Vec<Candidate> {
+        let Some(scene) = Scene::find(self, hole, exposure, Aim::Exposed) else {
+            return Vec::new();
+        };
+        let found = attacks(&scene);
+        if !found.is_empty() || !scene.is_repeated() {
+            return found;
+        }
+        let first = Scene::find(self, hole, exposure, Aim::First);
+        let found = first.map_or(found, |scene| attacks(&scene));
+        if found.is_empty() {
+            Vec::from_iter(swallowing(&scene))
+        } else {
+            found
+        }
     }
 }
 
@@ -93,7 +100,7 @@ pub fn twins(
     exposure: &Exposure,
     candidate: &Candidate,
 ) -> Option<Twins> {
-    let scene = Scene::find(query, hole, exposure, Aim::Exposed)?;
+    let scene = Scene::find(&Ways::of(query), hole, exposure, Aim::Exposed)?;
     let input = candidate.input.as_str();
     let escaped = match scene.mode {
         Mode::Quoted(quote) => {

@@ -8,6 +8,7 @@ mod characters;
 mod context;
 mod encoding;
 mod explain;
+mod foreign;
 mod grammar;
 mod help;
 mod pattern;
@@ -34,14 +35,32 @@ pub use verdict::{Exposure, verdicts};
 use crate::template::Query;
 use way::{Parts, Preference};
 
-/// The shortest text of the query that passes through a hole, on one line, with `{}` for each hole.
-///
-/// Baselines keep a fingerprint of this, so a change to it makes known findings new.
+/// The ways through a query. Finding them reads all of it, so its holes should share them.
+pub struct Ways<'a> {
+    query: &'a Query,
+    parts: Parts<'a>,
+}
+
+impl<'a> Ways<'a> {
+    pub fn of(query: &'a Query) -> Self {
+        let parts = Parts::of(&query.template);
+        Self { query, parts }
+    }
+
+    /// The shortest text of the query that passes through a hole, on one line, with `{}` for each hole.
+    ///
+    /// Baselines keep a fingerprint of this, so a change to it makes known findings new.
+    pub fn shape(&self, hole: usize) -> String {
+        let parts = &self.parts;
+        let way = parts
+            .ways_through(hole, Preference::Shortest)
+            .next()
+            .unwrap_or_else(|| parts.way(Preference::Shortest));
+        Vec::from_iter(way.marked("{}").split_whitespace()).join(" ")
+    }
+}
+
+/// [`Ways::shape`], for a single hole.
 pub fn shape(query: &Query, hole: usize) -> String {
-    let parts = Parts::of(&query.template);
-    let way = parts
-        .ways_through(hole, Preference::Shortest)
-        .next()
-        .unwrap_or_else(|| parts.way(Preference::Shortest));
-    Vec::from_iter(way.marked("{}").split_whitespace()).join(" ")
+    Ways::of(query).shape(hole)
 }

@@ -1,6 +1,7 @@
 //! Follows SQL text from left to right, and knows what a value would be if it came next.
 
 use super::Context;
+use super::foreign::Watch;
 use crate::sql::{Dialect, Kind, Lexer, Mode, Token, Upper, is_reserved};
 use crate::template::Extent;
 
@@ -12,6 +13,8 @@ pub struct Position {
     /// Whether the text is the dollar-quoted body of a function or a `DO` block.
     pub in_body: bool,
     pub verb: Verb,
+    /// Whether the text has something that the dialect refuses.
+    pub is_foreign: bool,
     /// The clauses around the open brackets, from the inside out.
     outer: [Clause; 6],
     previous: Previous,
@@ -95,6 +98,7 @@ impl Position {
             in_json_path: false,
             in_range: false,
             verb: Verb::Other,
+            is_foreign: false,
         }
     }
 
@@ -114,7 +118,9 @@ impl Position {
     /// Reads literal text.
     pub fn read(&mut self, text: &str, dialect: Dialect) {
         let mut lexer = Lexer::resume(text, dialect, self.mode);
+        let mut watch = Watch::default();
         while let Some(token) = lexer.next() {
+            self.is_foreign |= watch.refuses(&token, self, dialect);
             let continues_word = self.word.is_some() && token.kind == Kind::Word;
             self.mode = lexer.mode();
             if let Some(length) = self.body_quote(&token) {

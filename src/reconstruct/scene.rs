@@ -6,8 +6,8 @@ use super::grammar::{HOLE, parse};
 use super::position::Clause;
 use super::stand::{Stand, known_column, stands};
 use super::steps::{apply, disguise, honest_value};
-use super::way::{Parts, Piece, Preference, Way};
-use super::{Context, Exposure, Reading};
+use super::way::{Piece, Preference, Way};
+use super::{Context, Exposure, Reading, Ways};
 use crate::sql::{Dialect, Mode};
 use crate::template::{Extent, Query, Step};
 
@@ -46,9 +46,9 @@ pub struct Scene<'a> {
 
 impl<'a> Scene<'a> {
     /// Finds a way to the hole's exposed context, and prefers one that is a well-formed query.
-    pub fn find(query: &'a Query, hole: usize, exposure: &Exposure, aim: Aim) -> Option<Self> {
+    pub fn find(ways: &Ways<'a>, hole: usize, exposure: &Exposure, aim: Aim) -> Option<Self> {
         const MAX_PLACES: usize = 8;
-        let parts = Parts::of(&query.template);
+        let (query, parts) = (ways.query, &ways.parts);
         let mut fallback = None;
         for preference in [Preference::Shortest, Preference::Longest] {
             for way in parts.ways_through(hole, preference).take(MAX_PLACES) {

@@ -16,6 +16,17 @@ pub struct Survey {
     pub sites: Vec<Site>,
     /// Whether some way through the template closes all its quotes.
     pub closes: bool,
+    /// Whether some way has nothing that the dialect refuses.
+    pub is_native: bool,
+    /// Each hole's modes on the ways that close their quotes. Empty if all ways do, or none.
+    closing: FxHashSet<(usize, Mode)>,
+}
+
+impl Survey {
+    /// Whether a site is on a way that could run. Others pair branches that the code never does.
+    pub fn is_on_closing_way(&self, site: &Site) -> bool {
+        self.closing.contains(&(site.hole, site.mode))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -52,6 +63,8 @@ fn survey_here(parts: &Parts<'_>, extent: Extent, dialect: Dialect) -> Survey {
         exits: FxHashMap::default(),
         entries: vec![0; parts.root() + 1],
         sites: FxHashSet::default(),
+        traced: FxHashSet::default(),
+        closing: FxHashSet::default(),
     };
     let start = State {
         position: Position::start(extent),
@@ -61,12 +74,20 @@ fn survey_here(parts: &Parts<'_>, extent: Extent, dialect: Dialect) -> Survey {
     for end in &ends {
         walk.settle(*end, None);
     }
-    let mut sites: Vec<_> = walk.sites.into_iter().collect();
+    let mut sites: Vec<_> = walk.sites.drain().collect();
     sites.sort_unstable();
+    let modes = || ends.iter().map(|end| end.position.mode);
+    if modes().any(|mode| mode.is_quoted()) {
+        for mode in modes().filter(|mode| !mode.is_quoted()) {
+            walk.trace(parts.root(), start, mode);
+        }
+    }
     Survey {
         dialect,
         sites,
-        closes: ends.iter().any(|end| !end.position.mode.is_quoted()),
+        closes: modes().any(|mode| !mode.is_quoted()),
+        is_native: ends.iter().any(|end| !end.position.is_foreign),
+        closing: walk.closing,
     }
 }
 
@@ -89,6 +110,8 @@ struct Walk<'a> {
     /// In how many states each part has been entered.
     entries: Vec<usize>,
     sites: FxHashSet<Site>,
+    traced: FxHashSet<(usize, State, Mode)>,
+    closing: FxHashSet<(usize, Mode)>,
 }
 
 impl Walk<'_> {
@@ -139,6 +162,50 @@ impl Walk<'_> {
                 }
                 exits
             }
+        }
+    }
+
+    /// Notes the holes on the ways through a part that start in `state` and end in `end`.
+    fn trace(&mut self, part: usize, state: State, end: Mode) {
+        if !self.traced.insert((part, state, end)) {
+            return;
+        }
+        let parts = &self.parts[part].children;
+        match self.parts[part].template {
+            Template::Literal(_) => {}
+            Template::Hole(hole) => {
+                self.closing.insert((*hole, state.position.mode));
+            }
+            Template::Sequence(_) => self.trace_row(parts, state, end),
+            Template::Choice(_) => {
+                for &part in parts {
+                    self.trace_row(&[part], state, end);
+                }
+            }
+            Template::Repeat { .. } => {
+                self.trace_row(&parts[..1], state, end);
+                self.trace_row(&[parts[0], parts[1], parts[0]], state, end);
+            }
+        }
+    }
+
+    fn trace_row(&mut self, parts: &[usize], state: State, end: Mode) {
+        let mut entries: Vec<States> = vec![smallvec![state]];
+        for (index, &part) in parts.iter().enumerate() {
+            entries.push(self.through_each(part, &entries[index]));
+        }
+        let mut wanted = vec![end];
+        for (&part, entries) in parts.iter().zip(&entries).rev() {
+            let mut starts = Vec::new();
+            for &entry in entries {
+                for exit in self.through(part, entry) {
+                    if wanted.contains(&exit.position.mode) {
+                        self.trace(part, entry, exit.position.mode);
+                        starts.push(entry.position.mode);
+                    }
+                }
+            }
+            wanted = starts;
         }
     }
 

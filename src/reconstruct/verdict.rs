@@ -48,6 +48,10 @@ pub fn verdicts(query: &Query) -> Vec<Option<Exposure>> {
     if surveys.iter().any(|survey| survey.closes) {
         surveys.retain(|survey| survey.closes);
     }
+    // The stand-ins for unknown dialects have rules that others share, but not their words.
+    if !query.dialects.is_empty() && surveys.iter().any(|survey| survey.is_native) {
+        surveys.retain(|survey| survey.is_native);
+    }
     // Where dialects agree on a verdict, the first one is used for the witness.
     if surveys.len() > 1
         && let Some(likely) = parts.literals().take(64).find_map(Dialect::hinted_by)
@@ -86,7 +90,10 @@ impl<'a> Prover<'a> {
                             survey.dialect,
                         )
                     })
-                    .min_by_key(gravity)
+                    .min_by_key(|(reach, site, _)| {
+                        let can_run = survey.is_on_closing_way(site);
+                        Reverse((*reach, can_run, site.context.stance()))
+                    })
             })
             .collect();
         let (reach, site, dialect) = worst_by_dialect.iter().copied().min_by_key(gravity)?;

@@ -2,6 +2,7 @@
 
 use std::ops::Index;
 use std::ptr;
+use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
@@ -37,6 +38,15 @@ pub enum Preference {
 /// A template's distinct parts, each after those that it holds.
 pub struct Parts<'a> {
     parts: Vec<Part<'a>>,
+    routes: OnceLock<Routes>,
+}
+
+/// How to get to each hole from the root.
+struct Routes {
+    /// For each part, the cost of the least text around it, and the edge that leads there.
+    around: Vec<Option<(u64, Edge)>>,
+    /// The same for each place of a hole, sorted by the hole and then by the cost.
+    places: Vec<(usize, u64, Edge)>,
 }
 
 pub struct Part<'a> {
@@ -55,9 +65,17 @@ struct Edge {
     slot: usize,
 }
 
+const TOP: Edge = Edge {
+    parent: None,
+    slot: 0,
+};
+
 impl<'a> Parts<'a> {
     pub fn of(template: &'a Template) -> Self {
-        let mut parts = Self { parts: Vec::new() };
+        let mut parts = Self {
+            parts: Vec::new(),
+            routes: OnceLock::new(),
+        };
         let mut known = FxHashMap::<*const Template, usize>::default();
         let mut stack = vec![(template, false)];
         while let Some((template, is_ready)) = stack.pop() {
@@ -85,7 +103,7 @@ impl<'a> Parts<'a> {
     }
 
     pub fn way(&self, preference: Preference) -> Way<'a> {
-        self.write(&FxHashMap::default(), preference)
+        self.write(&[], preference)
     }
 
     /// A way through each place where the hole stands, the shortest first.
@@ -94,16 +112,31 @@ impl<'a> Parts<'a> {
         hole: usize,
         preference: Preference,
     ) -> impl Iterator<Item = Way<'a>> {
-        // For each part, the cost of the least text around it, and the edge that leads there.
+        let Routes { around, places } = self.routes.get_or_init(|| self.routes());
+        let first = places.partition_point(|place| place.0 < hole);
+        let places = places[first..]
+            .iter()
+            .take_while(move |place| place.0 == hole);
+        places.map(move |&(_, _, mut edge)| {
+            let mut route = vec![None; self.parts.len()];
+            while let Some(parent) = edge.parent {
+                route[parent] = Some(edge.slot);
+                edge = around[parent].map_or(TOP, |(_, edge)| edge);
+            }
+            self.write(&route, preference)
+        })
+    }
+
+    fn routes(&self) -> Routes {
         let mut around: Vec<Option<(u64, Edge)>> = vec![None; self.parts.len()];
-        let root = self.root();
-        let top = Edge {
-            parent: None,
-            slot: 0,
+        let mut places = Vec::new();
+        let mut note = |part: usize, (cost, edge)| {
+            if let Template::Hole(hole) = self.parts[part].template {
+                places.push((*hole, cost, edge));
+            }
         };
-        around[root] = Some((0, top));
-        let is_hole = |part: &Part<'_>| matches!(part.template, Template::Hole(h) if *h == hole);
-        let mut places = Vec::from_iter(is_hole(&self.parts[root]).then_some((0, top)));
+        around[self.root()] = Some((0, TOP));
+        note(self.root(), (0, TOP));
         for (index, part) in self.parts.iter().enumerate().rev() {
             let Some((outside, _)) = around[index] else {
                 continue;
@@ -119,20 +152,11 @@ impl<'a> Parts<'a> {
                 if around[child].is_none_or(|(cost, _)| entry.0 < cost) {
                     around[child] = Some(entry);
                 }
-                if is_hole(&self.parts[child]) {
-                    places.push(entry);
-                }
+                note(child, entry);
             }
         }
-        places.sort_by_key(|(cost, _)| *cost);
-        places.into_iter().map(move |(_, mut edge)| {
-            let mut route = FxHashMap::default();
-            while let Some(parent) = edge.parent {
-                route.insert(parent, edge.slot);
-                edge = around[parent].map_or(top, |(_, edge)| edge);
-            }
-            self.write(&route, preference)
-        })
+        places.sort_by_key(|&(hole, cost, _)| (hole, cost));
+        Routes { around, places }
     }
 
     fn add(&mut self, template: &'a Template, children: Vec<usize>) {
@@ -159,13 +183,14 @@ impl<'a> Parts<'a> {
     }
 
     /// `route` gives the slot to pass through for each part on the way to the hole that is sought.
-    fn write(&self, route: &FxHashMap<usize, usize>, preference: Preference) -> Way<'a> {
+    fn write(&self, route: &[Option<usize>], preference: Preference) -> Way<'a> {
         let mut way = Way::default();
         let mut stack = vec![self.root()];
         while let Some(index) = stack.pop() {
             let Part {
                 template, children, ..
             } = &self.parts[index];
+            let slot = route.get(index).copied().flatten();
             match template {
                 Template::Literal(text) => {
                     let room = MAX_BYTES - way.size;
@@ -175,12 +200,12 @@ impl<'a> Parts<'a> {
                 }
                 Template::Hole(hole) => way.pieces.push(Piece::Hole(*hole)),
                 Template::Sequence(_) => stack.extend(children.iter().rev()),
-                Template::Repeat { .. } if route.get(&index) == Some(&1) => {
+                Template::Repeat { .. } if slot == Some(1) => {
                     stack.extend([children[0], children[1], children[0]]);
                 }
                 Template::Repeat { .. } => stack.push(children[0]),
-                Template::Choice(_) => stack.extend(match route.get(&index) {
-                    Some(slot) => Some(children[*slot]),
+                Template::Choice(_) => stack.extend(match slot {
+                    Some(slot) => Some(children[slot]),
                     None => self.prefer(children, preference),
                 }),
             }

@@ -98,6 +98,17 @@ fn proofs() {
     let cases: &[(&str, &[Step], &[Dialect], Level)] = &[
         (STRING, &[doubled()], &[Sqlite, Postgresql, SqlServer, Oracle], Safe),
         (STRING, &[doubled()], &[Sqlite, Mysql], Open),
+        ("PRAGMA table_info(\"{}\")", &[replace("\"", "\"\"")], &[Sqlite, Mysql], Safe),
+        ("SELECT a FROM \"{}\"", &[replace("\"", "\"\"")], &[Sqlite, Mysql], Safe),
+        ("DROP TABLE IF EXISTS \"{}\"", &[replace("\"", "\"\"")], &[Sqlite, Mysql], Safe),
+        ("SELECT \"{}\" FROM t", &[replace("\"", "\"\"")], &[Sqlite, Mysql], Open),
+        ("DROP USER IF EXISTS \"{}\"", &[replace("\"", "\"\"")], &[Sqlite, Mysql], Open),
+        ("SELECT a FROM sqlite_master WHERE b = '{}'", &[doubled()], &[Sqlite, Mysql], Safe),
+        ("SELECT a FROM pg_class WHERE b = '{}'", &[doubled()], &[Postgresql, Mysql], Safe),
+        ("SELECT a::text FROM t WHERE b = '{}'", &[doubled()], &[Postgresql, Mysql], Safe),
+        ("SELECT a FROM t WHERE b ILIKE '{}'", &[doubled()], &[Postgresql, Mysql], Safe),
+        ("SELECT a::text FROM t WHERE b = '{}'", &[doubled()], &[Postgresql, Snowflake], Open),
+        ("SELECT pragma, rownum, '::' FROM t WHERE b = '{}'", &[doubled()], &[Sqlite, Postgresql, Mysql], Open),
         (STRING, &[doubled()], &[Bigquery], Open),
         (STRING, &[doubled()], &[], Mild),
         (STRING, &[replace("\\", "\\\\"), doubled()], &[], Safe),
@@ -210,6 +221,31 @@ fn says_why_an_escape_fails() {
         assert!(sentence.contains(expected), "{text} {steps:?}: {sentence}");
     }
     assert_eq!(verdict(STRING, &[strip()], &[]).unwrap().failed_escape, None);
+}
+
+#[test]
+fn a_word_on_one_way_rules_no_dialect_out() {
+    let ways = choice([template("PRAGMA table_info('{}')"), template(STRING)]);
+    assert!(verdicts(&query(ways, &[doubled()], &[Sqlite, Mysql]))[0].is_some());
+}
+
+#[test]
+fn a_way_whose_quotes_never_close_does_not_decide_the_context() {
+    let quote = || choice([template(""), template("'")]);
+    let context = |end| {
+        let text = sequence([
+            template("SELECT a FROM t WHERE b = "),
+            quote(),
+            template("{}"),
+            end,
+        ]);
+        verdicts(&query(text, &[], &[Sqlite]))
+            .swap_remove(0)
+            .unwrap()
+            .context
+    };
+    assert_eq!(context(template(" AND c = 'd'")), Context::Value);
+    assert_eq!(context(quote()), Context::String);
 }
 
 #[test]

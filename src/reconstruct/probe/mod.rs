@@ -299,6 +299,14 @@ impl Writer<'_> {
             match self.dialect {
                 _ if name.end != self.scene.core().end => {}
                 Dialect::Postgresql if is_deleted => probes.push(format!("{honest} USING {empty}")),
+                // PostgreSQL fills the columns that a row leaves out.
+                Dialect::Postgresql
+                    if self.around.is_preceded_by("INTO") && !self.around.has_placeholders() =>
+                {
+                    probes.extend(
+                        self.hiding(&format!("{honest} SELECT NULL WHERE {}<0", self.number())),
+                    );
+                }
                 _ if name != self.scene.core() => {}
                 Dialect::Mysql if is_deleted => {
                     probes.push(format!("{honest} USING {honest}, {empty}"))
@@ -336,6 +344,12 @@ impl Writer<'_> {
                 let brackets = self.around.closing_brackets(head.end);
                 probes.extend(brackets.and_then(|brackets| self.hiding(&(added + &brackets))));
             }
+        }
+        if name == self.scene.core() && self.around.is_before_alias() {
+            probes.push(format!(
+                "(SELECT * FROM {honest} WHERE {}<0)",
+                self.number()
+            ));
         }
         probes
     }
@@ -432,7 +446,7 @@ impl Writer<'_> {
         if self.around.is_new_table() {
             let (before, after) = self.around.sides(&(0..self.around.token().end));
             probes.push(format!(
-                "{0}_probe{after} AS SELECT {1}; {before}{0}",
+                "{0}2{after} AS SELECT {1}; {before}{0}",
                 self.honest,
                 self.version()
             ));

@@ -117,6 +117,16 @@ impl Surroundings<'_> {
         }
     }
 
+    /// Whether the table in the hole gets another name, which a sub-query could take too.
+    pub fn is_before_alias(&self) -> bool {
+        self.tokens.get(self.held.end).is_some_and(|next| {
+            next.is("AS")
+                || (next.kind == Kind::Word
+                    && !next.is_any(&CLAUSE_WORDS)
+                    && !is_reserved(&Upper::of(next.text)))
+        })
+    }
+
     /// A made-up table with every column that a simple query names.
     pub fn derived_table(&self, first: &str, alias: &str) -> Option<String> {
         let is_simple = |token: &&Token<'_>| !token.is_any(&["JOIN", ".", "AS", "UNION"]);
