@@ -87,6 +87,15 @@ pub fn append_item(code: &str, last: Range<usize>, item: &str) -> Edit {
     }
 }
 
+/// Adds a line after a statement that has its lines to itself.
+pub fn line_after(code: &str, statement: Range<usize>, line: &str) -> Option<Edit> {
+    let indent = indentation(code, statement.start)?;
+    let rest = code[statement.end..].split('\n').next()?;
+    let is_last =
+        rest.trim().is_empty() || ["#", "//"].iter().any(|mark| rest.trim().starts_with(mark));
+    is_last.then(|| Edit::insert(statement.end + rest.len(), format!("\n{indent}{line}")))
+}
+
 /// The space before an offset, if nothing else is before it on its line.
 pub fn indentation(code: &str, at: usize) -> Option<&str> {
     let before = code[..at].rsplit('\n').next()?;

@@ -2,6 +2,7 @@
 
 use tree_sitter::Node;
 
+use super::clause::{Clause, runner};
 use crate::fix::Request;
 use crate::fix::binding::{Driver, Percent};
 use crate::fix::nodes::Navigate;
@@ -18,6 +19,8 @@ pub struct Call<'t> {
     pub driver: Driver,
     /// Whether the text must be put in SQLAlchemy's `text(…)`.
     pub needs_text: bool,
+    /// Whether some placeholders get their values from `.bindparams(…)`, not from the call.
+    pub has_own_values: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -81,21 +84,19 @@ impl<'t> Call<'t> {
         // Whether the library formats the text even when it is given no values.
         let mut always_formats = false;
         let mut needs_text = false;
+        let clause = Clause::of(text, code);
         match (library.as_str(), name) {
-            (_, "text") => return Self::around_text(call, request),
+            (_, "text") => return Self::at(runner(call, code)?, request),
             (_, "read_sql" | "read_sql_query") => {
                 (positional.len() <= 2).then_some(())?;
                 passing = by_keyword(keyword(&["params"]));
                 let connection = positional.get(1).copied().or_else(|| keyword(&["con"]))?;
-                let is_engine = connection.text(code).ends_with("engine");
-                library = if is_engine {
-                    "sqlalchemy"
-                } else {
-                    sole_driver(code)?
-                }
-                .to_owned();
+                library = match clause {
+                    Some(_) => "text".to_owned(),
+                    None => connector(connection, request)?,
+                };
                 // Only `text(…)` has the same placeholders on every database.
-                needs_text = is_engine && callee_name(text, code) != Some("text");
+                needs_text = library == "sqlalchemy";
                 if needs_text {
                     library = "text".to_owned();
                 }
@@ -113,19 +114,12 @@ impl<'t> Call<'t> {
                 let (count, last) = (positional.len().checked_sub(1)?, *positional.last()?);
                 passing = Passing::Spread { count, last };
             }
+            (_, "scalar" | "scalars") if clause.is_some() && positional.len() <= 2 => {}
             (_, "execute") if !positional.is_empty() && positional.len() <= 2 => {}
             _ => return None,
         }
-        let inner = text
-            .of_kind("call")
-            .filter(|inner| callee_name(*inner, code) == Some("text"));
-        if let Some(inner) =
-            inner.filter(|_| code.contains("sqlalchemy") || code.contains("sqlmodel"))
-        {
-            let [only] = inner.field("arguments")?.parts()[..] else {
-                return None;
-            };
-            (text, library) = (only, "text".to_owned());
+        if let Some(clause) = &clause {
+            (text, library) = (clause.text, "text".to_owned());
         }
 
         let has_values = match passing {
@@ -183,6 +177,7 @@ impl<'t> Call<'t> {
             passing,
             placeholder,
             needs_text,
+            has_own_values: clause.is_some_and(|clause| clause.has_values),
             driver: Driver {
                 dialect,
                 is_strict,
@@ -192,24 +187,9 @@ impl<'t> Call<'t> {
             },
         })
     }
-
-    /// SQLAlchemy's `text(…)` gets its values from the call that runs it.
-    fn around_text(text: Node<'t>, request: &Request<'t>) -> Option<Self> {
-        let outer = text
-            .parent()?
-            .of_kind("argument_list")
-            .filter(|list| list.parts().first() == Some(&text))?
-            .parent()?;
-        matches!(
-            callee_name(outer, request.code)?,
-            "execute" | "read_sql" | "read_sql_query"
-        )
-        .then_some(())?;
-        Self::at(outer, request)
-    }
 }
 
-fn callee_name<'c>(call: Node<'_>, code: &'c str) -> Option<&'c str> {
+pub fn callee_name<'c>(call: Node<'_>, code: &'c str) -> Option<&'c str> {
     let callee = call.field("function")?;
     Some(callee.field("attribute").unwrap_or(callee).text(code))
 }
@@ -222,8 +202,8 @@ fn is_empty(values: Node<'_>) -> bool {
     matches!(values.kind(), "tuple" | "list" | "dictionary") && values.parts().is_empty()
 }
 
-/// pandas hands its text to whatever connection it is given.
-fn sole_driver(code: &str) -> Option<&'static str> {
+/// pandas hands its text to whatever connection it is given. This is that connection's library.
+fn connector(connection: Node<'_>, request: &Request<'_>) -> Option<String> {
     const DRIVERS: [&str; 7] = [
         "sqlite3",
         "psycopg2",
@@ -233,6 +213,16 @@ fn sole_driver(code: &str) -> Option<&'static str> {
         "sqlalchemy",
         "django",
     ];
-    let mut named = DRIVERS.into_iter().filter(|driver| code.contains(driver));
-    named.next().filter(|_| named.next().is_none())
+    let (code, connection) = (request.code, connection.text(request.code));
+    if connection.ends_with("engine") {
+        return Some("sqlalchemy".to_owned());
+    }
+    // These give the driver's own connection, whatever is built on it.
+    let is_raw = code.contains("raw_connection") || connection.ends_with(".connection");
+    let named = Vec::from_iter(DRIVERS.into_iter().filter(|driver| code.contains(driver)));
+    match (&named[..], &request.sink.connector) {
+        ([only], _) if *only != "sqlalchemy" => Some((*only).to_owned()),
+        ([] | [_], Some(project)) if !is_raw => Some(project.to_lowercase()),
+        _ => None,
+    }
 }

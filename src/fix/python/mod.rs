@@ -1,6 +1,8 @@
 //! Binds the values of a Python query.
 
 mod call;
+mod clause;
+mod list;
 mod scope;
 mod string;
 mod values;
@@ -86,7 +88,16 @@ pub(super) fn rewrite<'t>(root: Node<'t>, request: &Request<'t>) -> Option<Rewri
             .pieces
             .iter()
             .any(|piece| piece.content == Content::Character(':'));
-        (!has_colon && binding.marks.is_empty() && binding.unknowns.is_empty()).then_some(())?;
+        // The driver may have read `%%` as one sign, which `text` does not.
+        let has_doubled_percent = (strings.text.pieces.array_windows()).any(|pair: &[_; 2]| {
+            pair.iter()
+                .all(|piece| piece.content == Content::Character('%'))
+        });
+        (!has_colon
+            && !has_doubled_percent
+            && binding.marks.is_empty()
+            && binding.unknowns.is_empty())
+        .then_some(())?;
         edits.splice(0..0, in_text(root, call.text, code)?);
     }
     (!loses_comment(scope.node, &edits)).then(|| Rewrite {
@@ -143,6 +154,13 @@ fn can_move<'t>(
         .values()
         .filter(|value| !is_list(value))
         .map(|value| strings.expressions[value]);
+    let start = match call.node.holds(call.text) {
+        true => call.text.start_byte(),
+        false => call.node.start_byte(),
+    };
+    if steps.is_empty() && !call.node.holds(call.text) {
+        return moved.all(|value| scope.is_stable(value, call.text.end_byte()..start));
+    }
     if steps.is_empty() {
         // One expression with effects has nothing to be reordered with.
         let arguments = call
@@ -159,8 +177,6 @@ fn can_move<'t>(
     }
     moved.all(|value| {
         let statement = steps.iter().find(|(statement, _)| statement.holds(value));
-        statement.is_some_and(|(statement, _)| {
-            scope.is_stable(value, statement.end_byte()..call.text.start_byte())
-        })
+        statement.is_some_and(|(statement, _)| scope.is_stable(value, statement.end_byte()..start))
     })
 }

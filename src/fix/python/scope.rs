@@ -183,6 +183,27 @@ impl<'t> Scope<'t> {
         is_request_field(expression) || (!writes.is_empty() && writes.iter().all(gives_text))
     }
 
+    /// Whether the function makes a variable a dictionary, and nothing else.
+    pub fn is_dictionary(self, variable: Node<'t>) -> bool {
+        let mentions = self.mentions(variable.text(self.code));
+        let is_dictionary = |value: Node<'_>| value.kind() == "dictionary";
+        // `values["key"] = …` leaves it what it is.
+        let is_item = |mention: &&Node<'_>| {
+            mention
+                .parent()
+                .is_some_and(|parent| parent.kind() == "subscript")
+        };
+        let mut writes = (mentions.iter().filter(|mention| !is_item(mention)))
+            .filter(|mention| is_target(**mention) || is_parameter(**mention))
+            .peekable();
+        writes.peek().is_some()
+            && writes.all(|write| {
+                assignment(*write)
+                    .and_then(|it| it.field("right"))
+                    .is_some_and(is_dictionary)
+            })
+    }
+
     /// The collection that an expression joins: `", ".join(f"'{item}'" for item in items)`.
     pub fn list(self, expression: Node<'t>, call: Node<'t>) -> Option<List> {
         let code = self.code;

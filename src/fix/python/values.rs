@@ -9,7 +9,7 @@ use super::scope::Scope;
 use super::string::unwrapped;
 use crate::fix::Edit;
 use crate::fix::binding::{Binding, Bound, Segment, Slot};
-use crate::fix::nodes::{Navigate, append_item, indentation};
+use crate::fix::nodes::{Navigate, append_item, line_after};
 use crate::fix::text::{Content, Quoting, Syntax, Text};
 use crate::sql::{Dialect, Placeholder};
 
@@ -49,8 +49,10 @@ impl<'t> Writer<'_, 't> {
         let old = existing.filter(|_| !is_empty);
         let first_mark = binding.marks.first().map(|(_, mark)| mark.as_str());
         // Values with no placeholder in sight, or the reverse, mean that the text is not all here.
-        (old.is_some() == first_mark.is_some() || (old.is_some() && !binding.unknowns.is_empty()))
-            .then_some(())?;
+        (old.is_some() == first_mark.is_some()
+            || self.call.has_own_values
+            || (old.is_some() && !binding.unknowns.is_empty()))
+        .then_some(())?;
         let style = match (self.call.placeholder, first_mark) {
             (style, None) if old.is_none() => style,
             (Placeholder::Question, Some("?")) => Placeholder::Question,
@@ -85,8 +87,15 @@ impl<'t> Writer<'_, 't> {
                 Some(old) if old.kind() == "dictionary" => {
                     vec![append_item(code, old.parts().pop()?.byte_range(), &entries)]
                 }
+                // Text that is not in sight could use a key that is not either.
+                Some(_) if !binding.unknowns.is_empty() => return None,
                 // SQLAlchemy runs a list of dictionaries once for each.
-                Some(_) if self.call.placeholder == Placeholder::ColonName => return None,
+                Some(old)
+                    if self.call.placeholder == Placeholder::ColonName
+                        && !self.scope.is_dictionary(old) =>
+                {
+                    return None;
+                }
                 Some(old) => vec![Edit::replace(
                     old.byte_range(),
                     format!("{{**{}, {entries}}}", old.of_kind("identifier")?.text(code)),
@@ -184,13 +193,16 @@ impl<'t> Writer<'_, 't> {
     pub fn collect_in_list(&self, steps: &[Step<'t>]) -> Option<(Vec<String>, Vec<Edit>)> {
         let (code, binding, style) = (self.scope.code, self.binding, self.call.placeholder);
         let Passing::Collection {
-            existing: None,
+            existing,
             after,
             keyword,
         } = self.call.passing
         else {
             return None;
         };
+        if let Some(list) = existing {
+            return self.append_to_list(steps, list);
+        }
         // Two queries can be built side by side, so each list is named after its own.
         let name = format!("{}_params", unwrapped(self.call.text).text(code));
         self.scope.mentions(&name).is_empty().then_some(())?;
@@ -235,13 +247,7 @@ impl<'t> Writer<'_, 't> {
                 (_, [(slot, _)]) if !slot.is_list() => format!("{name}.append({values})"),
                 _ => format!("{name} += [{values}]"),
             };
-            let indent = indentation(code, statement.start_byte())?;
-            let rest = code[statement.end_byte()..].split('\n').next()?;
-            (!rest.trim_start().starts_with(';')).then_some(())?;
-            edits.push(Edit::insert(
-                statement.end_byte() + rest.len(),
-                format!("\n{indent}{line}"),
-            ));
+            edits.push(line_after(code, statement.byte_range(), &line)?);
         }
         let keyword = keyword
             .map(|keyword| format!("{keyword}="))
@@ -317,7 +323,7 @@ impl<'t> Writer<'_, 't> {
     }
 
     /// The expression to bind. A quoted value is bound as its text, whatever its type.
-    fn value(&self, slot: &Slot) -> String {
+    pub fn value(&self, slot: &Slot) -> String {
         let values = &self.text.values;
         let is_simple = |code: &str| {
             code.chars()

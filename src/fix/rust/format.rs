@@ -29,8 +29,15 @@ struct Argument<'t> {
 
 impl<'t> Format<'t> {
     pub fn read(node: Node<'t>, code: &'t str) -> Option<Self> {
-        (node.of_kind("macro_invocation")?.field("macro")?.text(code) == "format").then_some(())?;
-        let mut items = items(node.parts().pop()?)?.into_iter();
+        Self::read_after(Text::default(), node.of_kind("macro_invocation")?, code)
+    }
+
+    /// Adds a call of `format!`, or a plain literal, to a text.
+    pub fn read_after(text: Text, node: Node<'t>, code: &'t str) -> Option<Self> {
+        let (mut items, syntax) = match node.field("macro").map(|name| name.text(code)) {
+            Some("format") => (items(node.parts().pop()?)?.into_iter(), Syntax::Braces),
+            _ => (vec![vec![node]].into_iter(), Syntax::Plain),
+        };
         let [literal] = items.next()?[..] else {
             return None;
         };
@@ -44,18 +51,20 @@ impl<'t> Format<'t> {
         let mut format = Self {
             node,
             literal,
-            text: Text::default(),
+            text,
             arguments: items
                 .map(|tokens| Argument::of(&tokens, code))
                 .collect::<Option<_>>()?,
             is_numbered: false,
         };
         format.text.literals.push(Literal {
-            syntax: Syntax::Braces,
-            format: 0,
+            syntax,
+            format: format.text.literals.len(),
         });
         let (mut searched, mut next) = (at, 0);
-        while let Some(start) = code[searched..end].find('{').map(|found| searched + found) {
+        while syntax == Syntax::Braces
+            && let Some(start) = code[searched..end].find('{').map(|found| searched + found)
+        {
             if code[start..end].starts_with("{{") {
                 searched = start + 2;
                 continue;
@@ -104,7 +113,8 @@ impl<'t> Format<'t> {
             is_plain: spec.is_empty(),
             ..Value::default()
         };
-        self.text.push_value(value, field, Some(0));
+        self.text
+            .push_value(value, field, self.text.literals.len().checked_sub(1));
         Some(())
     }
 

@@ -3,6 +3,7 @@
 //! Every value is bound as an owned `String`. That compiles for whatever `format!` could show, and
 //! neither moves nor borrows it.
 
+mod chain;
 mod format;
 mod scope;
 
@@ -29,17 +30,6 @@ pub(super) fn rewrite<'t>(root: Node<'t>, request: &Request<'t>) -> Option<Rewri
         .filter(|scope| scope.node.byte_range().len() <= request.largest_scope)?;
     let argument = *arguments(call)?.first()?;
     let source = unwrapped(argument, code);
-    let declaration = match source.kind() {
-        "identifier" => Some(scope.sole_declaration(source)?),
-        _ => None,
-    };
-    let mut format = Format::read(
-        declaration.map_or(Some(source), |node| node.field("value"))?,
-        code,
-    )?;
-    for value in &mut format.text.values {
-        value.is_plain &= scope.is_movable(&value.code);
-    }
 
     let (library, name) = (request.library(), callee_name(call, code)?);
     let dialect = match library.as_str() {
@@ -60,6 +50,22 @@ pub(super) fn rewrite<'t>(root: Node<'t>, request: &Request<'t>) -> Option<Rewri
             Extent::Statement
         },
     };
+    let is_variable = source.kind() == "identifier";
+    if library == "rusqlite" && is_variable && scope.sole_declaration(source).is_none() {
+        return chain::rewrite(call, source, scope, driver, request);
+    }
+    let declaration = match source.kind() {
+        "identifier" => Some(scope.sole_declaration(source)?),
+        _ => None,
+    };
+    let mut format = Format::read(
+        declaration.map_or(Some(source), |node| node.field("value"))?,
+        code,
+    )?;
+    for value in &mut format.text.values {
+        value.is_plain &= scope.is_movable(&value.code);
+    }
+
     let binding = bind(&format.text, driver, request)?;
     let takes_text =
         |slot: &Slot| dialect == Dialect::Sqlite || !matches!(slot.bound, Bound::Count(_));
@@ -74,22 +80,9 @@ pub(super) fn rewrite<'t>(root: Node<'t>, request: &Request<'t>) -> Option<Rewri
     let (last_call, mut edits) = match (library.as_str(), name) {
         ("sqlx", "push") if declaration.is_none() => (call, writer.pushes(call, argument)?),
         ("sqlx", "query" | "query_as" | "query_scalar") => writer.binds(call)?,
-        ("rusqlite", "execute" | "query_row" | "query_one" | "query_row_and_then") => {
-            (call, writer.rusqlite_values(*arguments(call)?.get(1)?)?)
-        }
-        ("rusqlite", "prepare" | "prepare_cached") => {
-            let run = scope.sole_use_of_result(call)?;
-            const RUNS: [&str; 7] = [
-                "query",
-                "query_map",
-                "query_and_then",
-                "query_row",
-                "query_one",
-                "execute",
-                "exists",
-            ];
-            RUNS.contains(&callee_name(run, code)?).then_some(())?;
-            (run, writer.rusqlite_values(*arguments(run)?.first()?)?)
+        ("rusqlite", _) => {
+            let (run, old) = rusqlite_run(call, scope, code)?;
+            (run, writer.rusqlite_values(old)?)
         }
         ("postgres", "query" | "query_one" | "query_opt" | "execute")
             if call.parent()?.kind() != "let_declaration" =>
@@ -369,6 +362,30 @@ impl Writer<'_> {
             }
             (_, values) => format!("{}.to_string()", code(&values[0])),
         }
+    }
+}
+
+/// The call that gives rusqlite's statement its values, and the argument that holds them.
+fn rusqlite_run<'t>(call: Node<'t>, scope: Scope<'t>, code: &str) -> Option<(Node<'t>, Node<'t>)> {
+    const RUNS: [&str; 7] = [
+        "query",
+        "query_map",
+        "query_and_then",
+        "query_row",
+        "query_one",
+        "execute",
+        "exists",
+    ];
+    match callee_name(call, code)? {
+        "execute" | "query_row" | "query_one" | "query_row_and_then" => {
+            Some((call, *arguments(call)?.get(1)?))
+        }
+        "prepare" | "prepare_cached" => {
+            let run = scope.sole_use_of_result(call)?;
+            RUNS.contains(&callee_name(run, code)?)
+                .then_some((run, *arguments(run)?.first()?))
+        }
+        _ => None,
     }
 }
 

@@ -21,13 +21,28 @@ impl<'t> Scope<'t> {
 
     /// The `let` of a variable that is read here and nowhere else.
     pub fn sole_declaration(self, read: Node<'t>) -> Option<Node<'t>> {
+        let declaration = self.declaration(read)?;
+        (self.uses(declaration)? == [read.start_byte()]).then_some(declaration)
+    }
+
+    /// The `let` of a variable that is mentioned here last, and its mentions before.
+    pub fn growing_declaration(self, read: Node<'t>) -> Option<(Node<'t>, Vec<Node<'t>>)> {
+        let declaration = self.declaration(read)?;
+        let mut uses = self.uses(declaration)?;
+        (uses.pop()? == read.start_byte()).then_some(())?;
+        let mentions = uses
+            .into_iter()
+            .map(|at| self.node.descendant_for_byte_range(at, at + 1));
+        Some((declaration, mentions.collect::<Option<_>>()?))
+    }
+
+    fn declaration(self, read: Node<'t>) -> Option<Node<'t>> {
         let name = read.text(self.code);
         let mut earlier = read.outward().flat_map(|outer| {
             std::iter::successors(outer.prev_named_sibling(), Node::prev_named_sibling)
         });
         let declaration = earlier.find(|statement| self.declared(*statement) == Some(name))?;
-        (self.uses(declaration)? == [read.start_byte()] && runs_once_after(read, declaration))
-            .then_some(declaration)
+        runs_once_after(read, declaration).then_some(declaration)
     }
 
     /// The one method call on what a call gives, at once or through a variable.

@@ -9,9 +9,10 @@ def raw(request):
 
 def expression(request):
     name = request.GET["name"]
-    return User.objects.annotate(hit=RawSQL("username LIKE %s", [f"%{name}%"]))
+    return User.objects.annotate(hit=RawSQL("username LIKE %s", [f"%{name}%"])).filter(hit=True)
 
 
 def with_a_cursor(request):
     with connection.cursor() as cursor:
         cursor.execute("SELECT id FROM auth_user WHERE email LIKE %s", ["%@" + request.GET['domain']])
+        return cursor.fetchall()

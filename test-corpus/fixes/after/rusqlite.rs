@@ -32,3 +32,41 @@ pub fn used_twice(db: &Connection, name: &str) -> Result<usize> {
     println!("{sql}");
     db.execute(&sql, [])
 }
+
+pub fn optional_parts(db: &Connection, name: Option<&str>, role: &str) -> Result<Vec<i64>> {
+    let mut sql = String::from("SELECT id FROM users WHERE data <> '{}'");
+    let mut sql_params: Vec<String> = Vec::new();
+    if let Some(name) = name {
+        sql.push_str(" AND name LIKE ?");
+        sql_params.push(format!("%{}%", name));
+    }
+    sql += " AND role = ?";
+    sql_params.push(role.to_string());
+    sql.push_str(" ORDER BY id");
+    let mut statement = db.prepare(&sql)?;
+    statement.query_map(rusqlite::params_from_iter(sql_params), |row| row.get(0))?.collect()
+}
+
+pub fn starts_with_a_value(db: &Connection, name: &str, role: Option<String>) -> Result<usize> {
+    let mut sql = String::from("DELETE FROM users WHERE name = ?");
+    let mut sql_params = vec![name.to_string()];
+    if let Some(role) = role {
+        sql.push_str(" AND role = ?");
+        sql_params.push(role.to_string());
+    }
+    db.execute(&sql, rusqlite::params_from_iter(sql_params))
+}
+
+pub fn cut_short(db: &Connection, name: &str) -> Result<usize> {
+    let mut sql = String::from("DELETE FROM users WHERE ");
+    sql.push_str(&format!("name = '{name}' OR "));
+    sql.truncate(sql.len() - 4);
+    db.execute(&sql, [])
+}
+
+pub fn quotes_in_other_steps(db: &Connection, name: &str) -> Result<usize> {
+    let mut sql = String::from("DELETE FROM users WHERE name = '");
+    sql.push_str(&format!("%{name}"));
+    sql.push_str("'");
+    db.execute(&sql, [])
+}

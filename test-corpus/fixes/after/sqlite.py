@@ -135,6 +135,23 @@ def side_by_side(name, role=None):
     return db.execute(count, count_params).fetchall() + db.execute(query, query_params).fetchall()
 
 
+def beside_a_list_of_values(name, role):
+    query = "SELECT id FROM users WHERE id > ?"
+    values = [0]
+    if name:
+        query += " AND name = ?"
+        values.append(str(name))
+    if role:
+        query += " AND role = ?"
+        values.append(role)
+    return db.execute(query, values).fetchall()
+
+
+def in_brackets(name):
+    query = "SELECT id FROM users WHERE name = ?"
+    return db.execute(query, (str(name),)).fetchall()
+
+
 def list_in_a_variable(name):
     names = [name, "alice"]
     quoted = ", ".join("?" for _ in names)

@@ -11,5 +11,5 @@ def by_role(role: str):
     return pd.read_sql_query(query, con=db.engine)
 
 
-def unknown_connection(name: str, connection):
+def unfixed_connection(name: str, connection):
     return pd.read_sql_query(f"SELECT id FROM users WHERE name = '{name}'", connection)

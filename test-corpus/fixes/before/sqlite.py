@@ -129,6 +129,22 @@ def side_by_side(name, role=None):
     return db.execute(count).fetchall() + db.execute(query).fetchall()
 
 
+def beside_a_list_of_values(name, role):
+    query = "SELECT id FROM users WHERE id > ?"
+    values = [0]
+    if name:
+        query += f" AND name = '{name}'"
+    if role:
+        query += " AND role = ?"
+        values.append(role)
+    return db.execute(query, values).fetchall()
+
+
+def in_brackets(name):
+    query = "SELECT id FROM users WHERE name = '%s'" % (name)
+    return db.execute(query).fetchall()
+
+
 def list_in_a_variable(name):
     names = [name, "alice"]
     quoted = ", ".join(f"'{each}'" for each in names)

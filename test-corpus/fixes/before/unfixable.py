@@ -92,3 +92,21 @@ def words_of_sql(most="ALL", when=None):
     db.execute(f"SELECT id FROM users LIMIT {most}")
     when = when or "CURRENT_DATE"
     db.execute(f"UPDATE users SET seen = {when}")
+
+
+def values_added_later(name, role):
+    query = "SELECT id FROM users WHERE role = ?"
+    values = []
+    if name:
+        query += f" AND name = '{name}'"
+    values.append(role)
+    return db.execute(query, values)
+
+
+def values_used_twice(name):
+    query = "SELECT id FROM users WHERE id > ?"
+    values = [0]
+    if name:
+        query += f" AND name = '{name}'"
+    db.execute("SELECT count(*) FROM users WHERE id > ?", values)
+    return db.execute(query, values)

@@ -1,0 +1,13 @@
+import pandas as pd
+from sqlalchemy import Connection, create_engine
+from sqlalchemy import text
+
+engine = create_engine("sqlite:///shop.db")
+
+
+def by_name(connection: Connection, name: str):
+    return pd.read_sql(text("SELECT id FROM users WHERE name = :name"), connection, params={"name": name})
+
+
+def unfixed_driver_connection(connection: Connection, name: str):
+    return pd.read_sql(f"SELECT id FROM users WHERE name = '{name}'", connection.connection)
