@@ -254,7 +254,7 @@ impl<'p> Evaluator<'p> {
         (self.steps, self.total_steps, self.shape_start) = (0, 0, (0, 0));
     }
 
-    pub fn steps(&self) -> u32 {
+    pub fn total_steps(&self) -> u32 {
         self.total_steps
     }
 

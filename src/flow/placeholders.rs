@@ -43,8 +43,11 @@ pub enum Conversion {
     Unknown,
 }
 
+/// Reads the piece that a text starts with, and gives its length.
+type Reader = fn(&str) -> Option<(Piece<'_>, usize)>;
+
 pub fn pieces(template: &str, syntax: Syntax) -> Vec<Piece<'_>> {
-    let (openers, read): (&[char], fn(&str) -> Option<(Piece<'_>, usize)>) = match syntax {
+    let (openers, read): (&[char], Reader) = match syntax {
         Syntax::Braces => (&['{', '}'], braces),
         Syntax::Percent => (&['%'], percent),
         Syntax::Dollar => (&['$'], dollar),

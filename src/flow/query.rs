@@ -73,7 +73,7 @@ impl<'p> Attempt<'p> {
         evaluator.is_wrapper = false;
         shared
             .steps
-            .fetch_add(evaluator.steps() as usize, Ordering::Relaxed);
+            .fetch_add(evaluator.total_steps() as usize, Ordering::Relaxed);
         if evaluator.exhausted {
             let limits = format!(
                 "the text of a query takes more than {MAX_STEPS} steps, or a chain of more than {MAX_CHAIN}, to work out"

@@ -58,12 +58,9 @@ pub(super) struct Caches {
 impl Project<'_> {
     /// The class that an item is a member of. An extension of a foreign type stands for that type.
     pub fn owner(&self, item: ItemId) -> Option<ItemId> {
-        let container = self
-            .enclosing(item)
-            .skip(usize::from(
-                self.item(item).kind != ItemKind::Class || self.conventions.shares_objects,
-            ))
-            .next()?;
+        let container = self.enclosing(item).nth(usize::from(
+            self.item(item).kind != ItemKind::Class || self.conventions.shares_objects,
+        ))?;
         match self.item(container).kind {
             ItemKind::Class => Some(container),
             ItemKind::Extension => Some(self.extended(container)),
