@@ -107,6 +107,10 @@ pub enum Operation {
     Take,
     /// Gives the elements that the subject shares with the argument.
     Intersect,
+    /// Gives the elements of the subject that the argument lacks.
+    Difference,
+    /// Gives one of the elements of the argument.
+    Choose,
     /// Gives a record's fields as a map.
     Fields,
     /// Changes the order of the subject's elements.

@@ -1,6 +1,7 @@
 """Lists, tuples and dicts, with their other names."""
 
 import collections
+import random
 import sqlite3
 
 from flask import Flask, abort, request
@@ -167,3 +168,26 @@ def truthy():
         extra.append(column)
     columns = ", ".join(extra) if extra else "*"
     db.execute(f"SELECT {columns} FROM items")  # expect: error
+
+
+@app.get("/differences")
+def differences():
+    names = request.args.getlist("column")
+    if not set(names).intersection(FIELDS):
+        abort(400)
+    db.execute(f"SELECT {', '.join(names)} FROM items")  # expect: error
+    missing = set(names).difference(FIELDS)
+    if missing:
+        abort(400)
+    db.execute(f"SELECT {', '.join(names)} FROM items")  # expect: safe
+    others = set(request.args.getlist("other"))
+    if unknown := others - FIELDS:
+        abort(400, unknown)
+    db.execute(f"SELECT {', '.join(others)} FROM items")  # expect: safe
+
+
+@app.get("/chosen")
+def chosen():
+    generator = random.SystemRandom()
+    db.execute(f"SELECT {generator.choice(['name', 'price'])} FROM items")  # expect: safe
+    db.execute(f"SELECT {generator.choice(request.args.getlist('column'))} FROM items")  # expect: error

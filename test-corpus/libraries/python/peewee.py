@@ -1,5 +1,6 @@
 from flask import request
 from peewee import SQL, Model, SqliteDatabase, TextField
+from playhouse.dataset import DataSet
 
 db = SqliteDatabase("pets.db")
 
@@ -16,3 +17,5 @@ def find_pet():
     Pet.raw("SELECT * FROM pet WHERE name = ?", name)  # expect: ok
     Pet.select().order_by(SQL(name))  # expect: error
     db.execute(Pet.select().where(Pet.name == name))  # expect: ok
+    DataSet(db).query(request.args["sql"])  # expect: error
+    DataSet(db).query("SELECT * FROM pet WHERE name = ?", [name])  # expect: ok
