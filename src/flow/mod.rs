@@ -52,7 +52,7 @@ use self::evaluator::{Evaluator, Mode};
 use self::marks::Marked;
 pub use self::value::Origin;
 use crate::analysis::Progress;
-use crate::project::{Cache, FileId, ItemId, Project};
+use crate::project::{Cache, FileId, ItemId, Project, occurrences};
 use crate::reconstruct::Exposure;
 use crate::sql::Dialect;
 use crate::syntax::form::{Name, Span};
@@ -185,8 +185,38 @@ fn in_item<'p>(shared: &'p Shared<'p>, marked: &Marked) -> Vec<Splice> {
         .collect();
     roots.extend(forward::roots(shared, item, &marked.shapes));
     shared.roots.fetch_add(roots.len(), Ordering::Relaxed);
-    roots
+    let splices: Vec<Splice> = roots
         .iter()
         .flat_map(|(item, root)| query::splices(shared, *item, root))
-        .collect()
+        .collect();
+    for splice in splices
+        .iter()
+        .filter(|splice| splice.origin == Origin::Unknown)
+    {
+        report_garbled_value(project, splice);
+    }
+    splices
+}
+
+/// A name whose value is unknown may have been given one in a statement that did not parse.
+fn report_garbled_value(project: &Project<'_>, splice: &Splice) {
+    let file = project.source(splice.item.file);
+    let name = splice.value.text(&file.text).trim_matches(['{', '}']);
+    let names_it = |error: &&Span| {
+        let line = file.line_around(file.text.floor_char_boundary(error.end as usize));
+        error.end <= splice.value.start && occurrences(&file.text[line], name).next().is_some()
+    };
+    if let Some(&error) = project
+        .unit(splice.item)
+        .errors
+        .iter()
+        .take(16)
+        .find(names_it)
+    {
+        project.report_at(
+            splice.item.file,
+            error,
+            "a syntax error hides a value that reaches SQL",
+        );
+    }
 }

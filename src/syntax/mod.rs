@@ -24,7 +24,7 @@ pub trait Frontend: Sync {
     /// Cuts a file into items without parsing it. Gives up on text that it cannot be sure of.
     fn scan(&self, text: &str) -> Option<Vec<Item>>;
 
-    /// Where the first bracket, string or comment is that does not pair up, or its statement starts.
+    /// Where the first bracket, string or block is that does not pair up, or its statement starts.
     fn unpaired(&self, text: &str) -> Option<usize>;
 
     /// The same items as [`Frontend::scan`] gives, from a parsed file, each with its nodes.

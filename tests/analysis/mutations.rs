@@ -39,7 +39,7 @@ fn mutated(text: &str, random: &mut Rng) -> String {
 #[test]
 fn no_stage_panics_on_damaged_code() {
     let rounds = std::env::var("ROUNDS").map_or(3, |rounds| rounds.parse().unwrap());
-    let (fixtures, mut random) = (fixtures(), random());
+    let (fixtures, mut random) = (fixtures(), random(""));
     for fixture in fixtures.iter().cycle().take(rounds * fixtures.len()) {
         let (text, template) = (
             mutated(&fixture.text, &mut random),
@@ -63,8 +63,9 @@ fn injections(report: &Scan) -> usize {
 
 #[test]
 fn a_half_typed_line_never_hides_an_injection() {
-    let (mut random, mut faults) = (random(), Vec::new());
+    let mut faults = Vec::new();
     for fixture in fixtures() {
+        let mut random = random(&fixture.name);
         let before = injections(&fixture.scan(&fixture.text));
         let unfinished: &[&str] = match fixture.language {
             Language::Python => &[

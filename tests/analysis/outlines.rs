@@ -112,7 +112,7 @@ fn difference(language: Language, text: &str) -> Option<Option<String>> {
 
 #[test]
 fn generated_programs_have_the_same_items() {
-    let mut random = random();
+    let mut random = random("");
     for (language, grammar) in [(Language::Python, PYTHON), (Language::Rust, RUST)] {
         let programs = (0..2000).map(|_| expand(grammar, "file", 0, &mut random));
         let compared: Vec<_> = programs

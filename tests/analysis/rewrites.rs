@@ -50,7 +50,7 @@ fn places(report: &Scan) -> Vec<(Rule, usize)> {
 
 /// Each finding must keep its rule and, if `in_place`, move with its code.
 fn keeps_findings(in_place: bool, rewrite: impl Fn(&Code<'_>, &mut Rng) -> Vec<Edit>) {
-    let (mut random, mut faults, mut changed) = (random(), Vec::new(), 0);
+    let (mut faults, mut changed) = (Vec::new(), 0);
     for fixture in fixtures() {
         let Fixture {
             name,
@@ -76,7 +76,7 @@ fn keeps_findings(in_place: bool, rewrite: impl Fn(&Code<'_>, &mut Rng) -> Vec<E
                 text,
                 nodes,
             },
-            &mut random,
+            &mut random(name),
         );
         edits.sort_by_key(|(range, _)| (range.start, range.end));
         let mut rewritten = text.clone();

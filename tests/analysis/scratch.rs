@@ -58,7 +58,9 @@ pub fn fixtures() -> Vec<Fixture> {
     all
 }
 
-/// The same choices in every run, unless `SEED` names others.
-pub fn random() -> fastrand::Rng {
-    fastrand::Rng::with_seed(std::env::var("SEED").map_or(1, |seed| seed.parse().unwrap()))
+/// The same choices for a name in every run, unless `SEED` asks for others.
+pub fn random(name: &str) -> fastrand::Rng {
+    let seed = std::env::var("SEED").map_or(1, |seed| seed.parse().unwrap());
+    let mix = |seed: u64, byte| seed.wrapping_mul(31).wrapping_add(u64::from(byte));
+    fastrand::Rng::with_seed(name.bytes().filter(u8::is_ascii_alphabetic).fold(seed, mix))
 }

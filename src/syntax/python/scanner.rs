@@ -15,6 +15,9 @@ pub fn scan(text: &str) -> Option<Vec<Item>> {
     while let Some((indent, start)) = next_line(text.as_bytes(), at) {
         let line = logical_line(text.as_bytes(), start)?;
         at = line.next;
+        if indent == 0 && heads_no_block(text, &line) {
+            return None;
+        }
         let word = word_at(text, start);
         let continues = matches!(word, "else" | "elif" | "except" | "finally");
         while open
@@ -67,12 +70,18 @@ pub fn scan(text: &str) -> Option<Vec<Item>> {
 pub fn unpaired(text: &str) -> Option<usize> {
     let mut at = 0;
     loop {
-        let (_, start) = next_line(text.as_bytes(), at)?;
-        let Some(line) = logical_line(text.as_bytes(), start) else {
-            return Some(start);
-        };
-        at = line.next;
+        let (indent, start) = next_line(text.as_bytes(), at)?;
+        match logical_line(text.as_bytes(), start) {
+            Some(line) if indent > 0 || !heads_no_block(text, &line) => at = line.next,
+            _ => return Some(start),
+        }
     }
+}
+
+/// Whether indented code follows a line that cannot open a block.
+fn heads_no_block(text: &str, line: &Line) -> bool {
+    line.colon.is_none()
+        && next_line(text.as_bytes(), line.next).is_some_and(|(indent, _)| indent > 0)
 }
 
 pub fn strings(text: &str) -> Option<Vec<(std::ops::Range<usize>, bool)>> {
