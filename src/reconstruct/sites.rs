@@ -69,6 +69,7 @@ fn survey_here(parts: &Parts<'_>, extent: Extent, dialect: Dialect) -> Survey {
     let start = State {
         position: Position::start(extent),
         pending: None,
+        is_stray: false,
     };
     let ends = walk.through(parts.root(), start);
     for end in &ends {
@@ -99,6 +100,8 @@ struct State {
     position: Position,
     /// A hole whose context depends on the next token.
     pending: Option<(Site, Clause)>,
+    /// Whether a quote from elsewhere has taken in the start of a statement.
+    is_stray: bool,
 }
 
 type States = SmallVec<[State; 1]>;
@@ -167,7 +170,7 @@ impl Walk<'_> {
 
     /// Notes the holes on the ways through a part that start in `state` and end in `end`.
     fn trace(&mut self, part: usize, state: State, end: Mode) {
-        if !self.traced.insert((part, state, end)) {
+        if state.is_stray || !self.traced.insert((part, state, end)) {
             return;
         }
         let parts = &self.parts[part].children;
@@ -243,6 +246,7 @@ impl Walk<'_> {
         State {
             position,
             pending: None,
+            ..state
         }
     }
 
@@ -254,6 +258,9 @@ impl Walk<'_> {
             self.settle(state, Some(&next));
             state.pending = None;
         }
+        const VERBS: [&str; 5] = ["SELECT ", "INSERT ", "UPDATE ", "DELETE ", "SHOW "];
+        state.is_stray |= state.position.mode.is_quoted()
+            && VERBS.iter().any(|verb| text.trim_start().starts_with(verb));
         state.position.read(text, self.dialect);
         state
     }
@@ -278,7 +285,11 @@ impl Walk<'_> {
         }
         let pending = waits.then_some((site, position.clause));
         position.read_hole(self.dialect);
-        State { position, pending }
+        State {
+            position,
+            pending,
+            ..state
+        }
     }
 
     fn settle(&mut self, state: State, next: Option<&Token<'_>>) {

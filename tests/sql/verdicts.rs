@@ -246,6 +246,10 @@ fn a_way_whose_quotes_never_close_does_not_decide_the_context() {
     };
     assert_eq!(context(template(" AND c = 'd'")), Context::Value);
     assert_eq!(context(quote()), Context::String);
+
+    let between_strays = sequence([quote(), template(VALUE), quote()]);
+    let found = verdicts(&query(between_strays, &[], &[Sqlite])).swap_remove(0);
+    assert_eq!(found.unwrap().context, Context::Value);
 }
 
 #[test]
