@@ -10,6 +10,7 @@ mod checks;
 mod collections;
 mod comparisons;
 mod constants;
+mod conversion;
 mod decorators;
 mod effects;
 mod escapers;

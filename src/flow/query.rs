@@ -6,11 +6,12 @@ use std::sync::atomic::Ordering;
 
 use rustc_hash::FxHashMap;
 
+use super::conversion::{Conversion, Hole};
 use super::evaluator::{At, Evaluator, FrameId, MAX_CHAIN, MAX_STEPS, Mode};
 use super::formats::{Filling, Syntax};
 use super::origins::Found;
 use super::sinks::{Root, RootText, Taker};
-use super::text::{Part, Site, Text};
+use super::text::{Site, Text};
 use super::value::{Argument, CollectionKind, Count, Item, Lazy, Opaque, Origin, Shape, Value};
 use super::{Shared, Splice};
 use crate::library::Library;
@@ -18,7 +19,7 @@ use crate::project::{FileId, ItemId};
 use crate::reconstruct::{self, Exposure, Reading, Stance};
 use crate::sql::Dialect;
 use crate::syntax::form::Passing;
-use crate::template::{Check, Extent, Query, Step, Template};
+use crate::template::{Check, Extent, Query, Step};
 
 /// How many callers and stores one value is looked for in, roughly.
 const REACH: u32 = 600;
@@ -55,12 +56,6 @@ struct Attempt<'p> {
     holes: Vec<Hole<'p>>,
     verdicts: Vec<Option<Exposure>>,
     reading: Reading,
-}
-
-/// The values that stand at one site with the same steps.
-struct Hole<'p> {
-    site: Site,
-    values: Vec<Rc<Opaque<'p>>>,
 }
 
 impl<'p> Attempt<'p> {
@@ -459,78 +454,5 @@ fn may_be_text(value: &Value<'_>) -> bool {
             _ => true,
         },
         _ => matches!(value, Value::Text(_) | Value::Collection(_)),
-    }
-}
-
-#[derive(Default)]
-struct Conversion<'p> {
-    holes: Vec<Hole<'p>>,
-    steps: Vec<Vec<Step>>,
-    indexes: FxHashMap<(Site, Vec<Step>), usize>,
-    done: FxHashMap<(usize, Option<Site>), Arc<Template>>,
-}
-
-impl<'p> Conversion<'p> {
-    /// `site` is where the nearest expression so far joins the text to SQL.
-    fn template(&mut self, text: &Text<'p>, site: Site) -> Arc<Template> {
-        let key = (text.id(), text.has_loose_hole().then_some(site));
-        if let Some(known) = self.done.get(&key) {
-            return known.clone();
-        }
-        let template = match text.part() {
-            Part::Literal(literal) => Arc::new(Template::Literal(literal.as_str().into())),
-            Part::StandIn(example) => Arc::new(Template::Literal((*example).into())),
-            Part::Hole(value) => {
-                let index = *self
-                    .indexes
-                    .entry((site, value.steps.clone()))
-                    .or_insert_with(|| {
-                        self.holes.push(Hole {
-                            site,
-                            values: Vec::new(),
-                        });
-                        self.steps.push(value.steps.clone());
-                        self.holes.len() - 1
-                    });
-                self.holes[index].values.push(value.clone());
-                Arc::new(Template::Hole(index))
-            }
-            Part::Sequence(parts) => Arc::new(Template::Sequence(
-                parts.iter().map(|part| self.template(part, site)).collect(),
-            )),
-            Part::Choice(options) => {
-                let mut options: Vec<_> = options
-                    .iter()
-                    .map(|option| self.template(option, site))
-                    .collect();
-                options.dedup_by(|later, earlier| matches!((&**later, &**earlier), (Template::Hole(later), Template::Hole(earlier)) if later == earlier));
-                if options.len() == 1 {
-                    options.remove(0)
-                } else {
-                    Arc::new(Template::Choice(options))
-                }
-            }
-            Part::Repeat { item, separator } => Arc::new(Template::Repeat {
-                item: self.template(item, site),
-                separator: self.template(separator, site),
-            }),
-            Part::Spliced(inner, text) if inner.in_sql => self.template(text, *inner),
-            // An expression inside the site shows more exactly where the value is.
-            Part::Spliced(inner, text)
-                if inner.expression.frame == site.expression.frame
-                    && site.value.contains(inner.value) =>
-            {
-                self.template(
-                    text,
-                    Site {
-                        value: inner.value,
-                        ..site
-                    },
-                )
-            }
-            Part::Spliced(_, text) => self.template(text, site),
-        };
-        self.done.insert(key, template.clone());
-        template
     }
 }

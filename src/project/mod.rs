@@ -6,6 +6,7 @@ mod classes;
 mod libraries;
 mod modules;
 mod names;
+mod resolver;
 mod roles;
 
 use std::collections::BTreeSet;
