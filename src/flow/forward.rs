@@ -72,6 +72,7 @@ fn follow<'p>(
                 roots.push((
                     item,
                     Root {
+                        sink: None,
                         node,
                         text: RootText::Value(argument.value),
                         taker: Taker::Unknown,
@@ -98,6 +99,7 @@ fn follow<'p>(
     let results: Vec<_> = results
         .filter(is_built)
         .map(|value| Root {
+            sink: None,
             node: value.node,
             text: RootText::First(value),
             taker: Taker::User,

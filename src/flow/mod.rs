@@ -42,15 +42,18 @@ mod transforms;
 mod types;
 mod union;
 mod value;
+mod wrappers;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use self::evaluator::{Evaluator, Mode};
 use self::marks::Marked;
+use self::sinks::Root;
 pub use self::value::Origin;
 use crate::analysis::Progress;
 use crate::project::{Cache, FileId, ItemId, Project, occurrences};
@@ -125,23 +128,29 @@ pub fn run(project: &Project<'_>, dialect: Option<Dialect>, progress: &Progress)
     let marked = marks::marked(project);
     progress.total.fetch_add(marked.len(), Ordering::Relaxed);
     let analyse = |marked: &Marked| {
-        let splices =
-            catch_unwind(AssertUnwindSafe(|| in_item(&shared, marked))).unwrap_or_else(|_| {
-                project.report_at(
-                    marked.item.file,
-                    project.item(marked.item).span,
-                    "the analysis failed, which is a bug in sqlsieve",
-                );
-                Vec::new()
-            });
+        let outcome = judged(&shared, marked.item, || roots_in(&shared, marked));
         progress.done.fetch_add(1, Ordering::Relaxed);
-        splices
+        outcome
     };
-    let splices = marked
-        .par_iter()
-        .with_max_len(1)
-        .flat_map_iter(analyse)
-        .collect();
+    let mut outcomes: Vec<_> = marked.par_iter().with_max_len(1).map(analyse).collect();
+    let (mut splices, mut seen) = (Vec::new(), FxHashSet::default());
+    // The callers of wrappers can be wrappers too.
+    while !outcomes.is_empty() {
+        let mut roots = Vec::new();
+        for (found, relayed) in outcomes {
+            splices.extend(found);
+            roots.extend(
+                relayed
+                    .into_iter()
+                    .filter(|(item, root)| seen.insert((*item, root.key()))),
+            );
+        }
+        outcomes = roots
+            .into_par_iter()
+            .with_max_len(1)
+            .map(|(item, root)| judged(&shared, item, || vec![(item, root)]))
+            .collect();
+    }
     Flow {
         splices,
         marked_items: marked.len(),
@@ -150,7 +159,41 @@ pub fn run(project: &Project<'_>, dialect: Option<Dialect>, progress: &Progress)
     }
 }
 
-fn in_item<'p>(shared: &'p Shared<'p>, marked: &Marked) -> Vec<Splice> {
+type Roots<'p> = Vec<(ItemId, Root<'p>)>;
+
+/// The unproven values at some roots of an item, and the roots that these make of their callers.
+fn judged<'p>(
+    shared: &'p Shared<'p>,
+    item: ItemId,
+    roots: impl FnOnce() -> Roots<'p>,
+) -> (Vec<Splice>, Roots<'p>) {
+    let project = shared.project;
+    let work = || {
+        let (roots, mut relayed) = (roots(), Vec::new());
+        shared.roots.fetch_add(roots.len(), Ordering::Relaxed);
+        let splices: Vec<_> = roots
+            .iter()
+            .flat_map(|(item, root)| query::splices(shared, *item, root, &mut relayed))
+            .collect();
+        for splice in splices
+            .iter()
+            .filter(|splice| splice.origin == Origin::Unknown)
+        {
+            report_garbled_value(project, splice);
+        }
+        (splices, relayed)
+    };
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| {
+        project.report_at(
+            item.file,
+            project.item(item).span,
+            "the analysis failed, which is a bug in sqlsieve",
+        );
+        Default::default()
+    })
+}
+
+fn roots_in<'p>(shared: &'p Shared<'p>, marked: &Marked) -> Roots<'p> {
     let (project, item) = (shared.project, marked.item);
     let unit = project.unit(item);
     // A call that is in a part which did not parse has not been looked at.
@@ -185,18 +228,7 @@ fn in_item<'p>(shared: &'p Shared<'p>, marked: &Marked) -> Vec<Splice> {
         .map(|root| (item, root))
         .collect();
     roots.extend(forward::roots(shared, item, &marked.shapes));
-    shared.roots.fetch_add(roots.len(), Ordering::Relaxed);
-    let splices: Vec<Splice> = roots
-        .iter()
-        .flat_map(|(item, root)| query::splices(shared, *item, root))
-        .collect();
-    for splice in splices
-        .iter()
-        .filter(|splice| splice.origin == Origin::Unknown)
-    {
-        report_garbled_value(project, splice);
-    }
-    splices
+    roots
 }
 
 /// A name whose value is unknown may have been given one in a statement that did not parse.

@@ -243,10 +243,6 @@ impl<'p> Evaluator<'p> {
         if let Some(input) = self.handler_parameter(frame, 0, index, &callers.registrars) {
             return input;
         }
-        let is_sink_name = project
-            .catalog
-            .sink_methods(&function.name)
-            .any(|(_, sink)| sink.anywhere);
         let is_wrapped = self.is_wrapper;
         let mut values = Vec::new();
         for site in &callers.sites {
@@ -270,13 +266,12 @@ impl<'p> Evaluator<'p> {
                 if is_wrapped { reach / 2 } else { share },
             );
             let arguments = self.site_arguments(caller, site, item, function);
-            if is_sink_name
-                && self.is_own_root(
-                    caller,
-                    site,
-                    direct_argument(function, &arguments, index as usize),
-                )
-            {
+            if self.is_own_root(
+                caller,
+                site,
+                function,
+                direct_argument(function, &arguments, index as usize),
+            ) {
                 continue;
             }
             let work = |this: &mut Self| {
@@ -324,7 +319,13 @@ impl<'p> Evaluator<'p> {
     }
 
     /// Whether a call of a wrapper with a sink's name is a root already, by the SQL that it passes.
-    fn is_own_root(&mut self, frame: FrameId, site: &CallSite, argument: Option<Lazy<'p>>) -> bool {
+    pub fn is_own_root(
+        &mut self,
+        frame: FrameId,
+        site: &CallSite,
+        function: &Function,
+        argument: Option<Lazy<'p>>,
+    ) -> bool {
         let graph = self.graph(frame);
         let first = graph
             .call(site.node)
@@ -337,7 +338,11 @@ impl<'p> Evaluator<'p> {
         else {
             return false;
         };
-        operand.node == first.value.node
+        self.project
+            .catalog
+            .sink_methods(&function.name)
+            .any(|(_, sink)| sink.anywhere)
+            && operand.node == first.value.node
             && matches!(self.shape(frame, operand.node), Value::Text(text) if text.has_sql())
     }
 
@@ -533,7 +538,7 @@ impl<'p> Evaluator<'p> {
     }
 }
 
-fn direct_argument<'p>(
+pub fn direct_argument<'p>(
     function: &Function,
     arguments: &[Argument<'p>],
     index: usize,

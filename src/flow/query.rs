@@ -19,17 +19,31 @@ use crate::project::{FileId, ItemId};
 use crate::reconstruct::{self, Exposure, Reading, Stance};
 use crate::sql::Dialect;
 use crate::syntax::form::Passing;
-use crate::template::{Check, Extent, Query, Step};
+use crate::template::{Check, Extent, Query, Step, Template};
 
 /// How many callers and stores one value is looked for in, roughly.
 const REACH: u32 = 600;
 
-/// The values at a root that are not proven safe.
-pub fn splices<'p>(shared: &'p Shared<'p>, item: ItemId, root: &Root<'p>) -> Vec<Splice> {
+/// The values at a root that are not proven safe. A wrapper adds its callers to `relayed` instead.
+pub fn splices<'p>(
+    shared: &'p Shared<'p>,
+    item: ItemId,
+    root: &Root<'p>,
+    relayed: &mut Vec<(ItemId, Root<'p>)>,
+) -> Vec<Splice> {
     // Most text is decided by its own function, with no search for callers.
     let Some(mut attempt) = Attempt::new(shared, item, root, 0) else {
         return Vec::new();
     };
+    let is_untouched = matches!(*attempt.query.template, Template::Hole(hole) if attempt.query.holes[hole].is_empty())
+        && attempt.evaluator.out_of_reach;
+    if is_untouched
+        && !matches!(root.taker, Taker::Unknown | Taker::User)
+        && let Some(roots) = super::wrappers::relayed(shared, item, root)
+    {
+        relayed.extend(roots);
+        return Vec::new();
+    }
     let is_derived = |hole: &Hole<'_>| {
         hole.values
             .iter()
@@ -115,13 +129,16 @@ impl<'p> Attempt<'p> {
         }
         let driver = library
             .map(|(library, _)| library)
-            .or_else(|| evaluator.sole_driver(item.file));
+            .or_else(|| evaluator.sole_driver(root.sink.map_or(item, |(sink, _)| sink).file));
         let query = Query {
             template,
             first_copies: evaluator.first_copies(&conversion),
             holes: conversion.steps,
             extent,
-            dialects: evaluator.dialects(item.file, library.map(|(library, _)| library)),
+            dialects: evaluator.dialects(
+                root.sink.map_or(item, |(sink, _)| sink).file,
+                library.map(|(library, _)| library),
+            ),
             placeholder: library
                 .and_then(|(_, sink)| sink.placeholder)
                 .or(driver.and_then(|driver| driver.placeholder)),
@@ -200,8 +217,11 @@ impl<'p> Attempt<'p> {
                 label: source.label.map(str::to_owned),
                 is_listed: query.holes[index].contains(&Step::Check(Check::Listed)),
                 trail: evaluator.trail(&source, expression.frame),
-                sink: reaches_sink.then(|| (item, evaluator.graph(frame).span(root.node))),
-                distance: evaluator.frame(expression.frame).hops,
+                sink: reaches_sink.then(|| {
+                    root.sink
+                        .unwrap_or((item, evaluator.graph(frame).span(root.node)))
+                }),
+                distance: evaluator.frame(expression.frame).hops + u32::from(root.sink.is_some()),
                 is_library_certain: matches!(root.taker, Taker::Library(..)),
                 cut_short,
             });

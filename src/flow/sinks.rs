@@ -5,8 +5,9 @@ use super::targets::Target;
 use super::value::{Argument, Lazy, Shape, Value};
 use crate::graph::{Node, NodeId, Operand};
 use crate::library::{self, Library, Sink};
-use crate::project::{FileId, Project};
-use crate::syntax::form::{INHERITED, Name, Passing};
+use crate::project::{FileId, ItemId, Project};
+use crate::sql::Dialect;
+use crate::syntax::form::{INHERITED, Name, Passing, Span};
 use crate::syntax::outline::{word_at, word_before};
 use crate::template::Extent;
 
@@ -17,6 +18,26 @@ pub struct Root<'p> {
     pub node: NodeId,
     pub text: RootText,
     pub taker: Taker<'p>,
+    /// The call that runs the text, if this one is only a wrapper's.
+    pub sink: Option<(ItemId, Span)>,
+}
+
+impl Root<'_> {
+    /// What decides the verdicts at a wrapper's call. Which of several like sinks is behind it does not.
+    pub fn key(&self) -> (NodeId, Option<(Option<Dialect>, Extent)>, bool) {
+        let node = if let RootText::Value(operand) = self.text {
+            operand.node
+        } else {
+            self.node
+        };
+        match self.taker {
+            Taker::Library(library, sink) => (node, Some((library.dialect, sink.extent)), true),
+            Taker::Namesake {
+                sink, is_handle, ..
+            } => (node, Some((None, sink.extent)), is_handle),
+            Taker::Unknown | Taker::User => (node, None, false),
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -111,6 +132,7 @@ impl<'p> Evaluator<'p> {
             .filter(|_| project.owner(item).is_some())
         {
             roots.extend(method.exits.iter().map(|exit| Root {
+                sink: None,
                 node: exit.value.node,
                 text: RootText::First(exit.value),
                 taker: Taker::Library(library, sink),
@@ -172,7 +194,12 @@ impl<'p> Evaluator<'p> {
                 _ => text_arguments(sink, &arguments),
             };
             if !texts.is_empty() && self.is_reachable(frame, call.reach) {
-                roots.extend(texts.into_iter().map(|text| Root { node, text, taker }));
+                roots.extend(texts.into_iter().map(|text| Root {
+                    sink: None,
+                    node,
+                    text,
+                    taker,
+                }));
             }
         }
         roots
@@ -333,6 +360,7 @@ impl<'p> Evaluator<'p> {
                     .any(|name| name == project.base_name(base))
             });
             derives.then_some(Root {
+                sink: None,
                 node,
                 text: RootText::Filled(attribute),
                 taker: Taker::Library(library, sink),
