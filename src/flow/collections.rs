@@ -226,6 +226,13 @@ impl<'p> Evaluator<'p> {
                 )
             }
             Value::Opaque(opaque) => this.opaque_part(opaque, false, at),
+            // Code that goes through a query character by character makes who knows what of it.
+            Value::Text(text)
+                if text.has_sql() && text.has_hole() && !this.project.conventions.has_crates =>
+            {
+                this.derived(at, vec![Lazy::Ready(collection.clone())])
+                    .into()
+            }
             Value::Text(text) => match text.as_literal().filter(|literal| literal.len() <= 256) {
                 Some(literal) => Value::union(
                     literal
@@ -413,7 +420,9 @@ impl<'p> Evaluator<'p> {
                 this.member(collection, name, at)
             }
             (Value::Class(class), _) if !this.is_enumeration(*class) => collection.clone(),
-            (Value::Text(_), _) => this.transform(collection, &Transform::Part, at),
+            (Value::Text(text), _) if !text.has_sql() => {
+                this.transform(collection, &Transform::Part, at)
+            }
             _ => this.element(collection, at),
         });
         Value::union([self.force_all(&changed), found])

@@ -43,11 +43,11 @@ const FREE_SEARCH_BYTES: usize = 8 << 10;
 
 pub const ALL_NODES: Range<NodeId> = NodeId(0)..NodeId(u32::MAX);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct FrameId(u32);
 
 /// A place in the code, in one frame.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct At {
     pub frame: FrameId,
     pub span: Span,

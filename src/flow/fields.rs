@@ -66,18 +66,6 @@ impl<'p> Evaluator<'p> {
             .is_none_or(|name| self.project.member(class, &name.into()).is_none())
     }
 
-    /// Whether a generated constructor takes a field: one that is annotated, or a model's column.
-    fn is_given_by_keyword(&self, class: ItemId, name: &Name) -> bool {
-        let project = self.project;
-        let is_column = |member| matches!(member, Member::Variable(item, node) if project.unit(item).graph.call(node).is_some());
-        self.field_type(class, name).is_some()
-            || (project.member(class, name).is_some_and(is_column)
-                && project
-                    .lineage(class)
-                    .iter()
-                    .any(|base| base.external().is_some()))
-    }
-
     pub fn field(
         &mut self,
         class: ItemId,
@@ -297,7 +285,7 @@ impl<'p> Evaluator<'p> {
         let mut values = Vec::new();
         if with_constructors
             && self.mode == Mode::Full
-            && self.is_given_by_keyword(class, name)
+            && self.field_type(class, name).is_some()
             && self.is_plain_record(class)
         {
             let Some(made) = self.callers(class, at.frame) else {

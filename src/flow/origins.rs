@@ -11,7 +11,7 @@ use super::value::{Lazy, Origin, Provenance, Shape, Value};
 use crate::project::ItemId;
 
 /// How many values are looked at for the origin of one.
-const MAX_INPUTS: usize = 2000;
+const MAX_INPUTS: usize = 600;
 
 #[derive(Clone)]
 pub struct Found<'p> {
@@ -36,11 +36,21 @@ impl<'p> Evaluator<'p> {
         // The nearest sources come first, since their trails are the shortest.
         let mut pending: VecDeque<_> = values.into_iter().map(|value| (value, false)).collect();
         let (mut seen, mut cut_short) = (FxHashSet::default(), false);
+        // What has been seen is kept, so that its address stays its own.
+        let mut kept = Vec::new();
         let (mut first, mut worst) = (None, None::<Found<'p>>);
         for _ in 0..MAX_INPUTS {
             let Some((value, is_indirect)) = pending.pop_front() else {
                 break;
             };
+            if let Lazy::Any(all) = &value {
+                // Only the parts matter here, and merging them would be wasted.
+                if seen.insert((Rc::as_ptr(all).addr(), is_indirect)) {
+                    pending.extend(all.iter().map(|part| (part.clone(), is_indirect)));
+                    kept.push(value.clone());
+                }
+                continue;
+            }
             let mut sources = Vec::new();
             for one in self.force(&value).alternatives() {
                 match one {
@@ -78,6 +88,7 @@ impl<'p> Evaluator<'p> {
             }
             for source in sources {
                 cut_short |= source.cut_short;
+                kept.push(Lazy::Any(source.inputs.clone()));
                 if !source.inputs.is_empty()
                     && seen.insert((Rc::as_ptr(&source.inputs).addr(), is_indirect))
                 {

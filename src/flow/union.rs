@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::evaluator::At;
 use super::text::Text;
 use super::value::{
     Collection, Count, Item, Lazy, Object, Opaque, Origin, Patched, Provenance, Shape, Value,
@@ -11,6 +12,7 @@ use crate::template::{Check, Step};
 /// With more alternatives than this, those that are alike are merged even at a loss of detail.
 const MAX_ALTERNATIVES: usize = 16;
 
+const MAX_VARIED: usize = 64;
 const MAX_OPTIONAL_ITEMS: usize = 96;
 /// Each change to a collection copies its items.
 const MAX_ITEMS: usize = 512;
@@ -262,6 +264,28 @@ fn widened(mut values: Vec<Value<'_>>) -> Vec<Value<'_>> {
                 }
             })
             .collect();
+    }
+    // What is too varied even so becomes one unknown value, which is made from it all.
+    if values.len() > MAX_VARIED {
+        let inputs = values
+            .split_off(MAX_VARIED / 2)
+            .into_iter()
+            .map(Lazy::Ready)
+            .collect();
+        let at = values
+            .iter()
+            .flat_map(Value::opaques)
+            .next()
+            .map_or_else(At::default, |near| near.provenance.at);
+        let provenance = Provenance {
+            origin: Origin::Unknown,
+            label: None,
+            at,
+            inputs,
+            is_indirect: false,
+            cut_short: true,
+        };
+        values.push(Opaque::new(Rc::new(provenance)).into());
     }
     values
 }
