@@ -106,7 +106,7 @@ impl Judge<'_> {
             Origin::Configuration => false,
             _ => splice.exposure.stance == Stance::Quoted,
         };
-        if !is_exposed || splice.exposure.mild || splice.is_listed {
+        if !is_exposed || splice.exposure.mild || splice.is_mild {
             Rule::DynamicSql
         } else if splice.origin == Origin::Remote && splice.sink.is_some() {
             Rule::SqlInjection

@@ -74,8 +74,9 @@ pub struct Splice {
     pub origin: Origin,
     /// What the library data calls the source.
     pub label: Option<String>,
-    /// Whether the value was checked against a collection that its caller does not supply.
-    pub is_listed: bool,
+    /// Whether the value was checked against a collection that its caller does not supply, or is no
+    /// remote input and was never joined to any SQL.
+    pub is_mild: bool,
     /// The source, then each step from it.
     pub trail: Vec<Passage>,
     pub sink: Option<(ItemId, Span)>,

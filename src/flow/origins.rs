@@ -10,7 +10,7 @@ use super::evaluator::{Evaluator, FrameId, Hop, Through};
 use super::value::{Lazy, Origin, Provenance, Shape, Value};
 use crate::project::ItemId;
 
-/// How many values are looked at for the origin of one.
+/// How many values are worked out for the origin of one.
 const MAX_INPUTS: usize = 600;
 
 #[derive(Clone)]
@@ -39,10 +39,12 @@ impl<'p> Evaluator<'p> {
         // What has been seen is kept, so that its address stays its own.
         let mut kept = Vec::new();
         let (mut first, mut worst) = (None, None::<Found<'p>>);
-        for _ in 0..MAX_INPUTS {
-            let Some((value, is_indirect)) = pending.pop_front() else {
-                break;
-            };
+        let mut worked_out = 0;
+        while worked_out < MAX_INPUTS
+            && let Some((value, is_indirect)) = pending.pop_front()
+            && self.spend(1)
+        {
+            worked_out += usize::from(matches!(value, Lazy::Node(..) | Lazy::Passed(..)));
             if let Lazy::Any(all) = &value {
                 // Only the parts matter here, and merging them would be wasted.
                 if seen.insert((Rc::as_ptr(all).addr(), is_indirect)) {

@@ -137,6 +137,7 @@ impl<'p> Attempt<'p> {
             extent,
             dialects: evaluator.dialects(
                 root.sink.map_or(item, |(sink, _)| sink).file,
+                item,
                 library.map(|(library, _)| library),
             ),
             placeholder: library
@@ -215,7 +216,10 @@ impl<'p> Attempt<'p> {
                 value: hole.site.value,
                 origin,
                 label: source.label.map(str::to_owned),
-                is_listed: query.holes[index].contains(&Step::Check(Check::Listed)),
+                is_mild: query.holes[index].contains(&Step::Check(Check::Listed))
+                    || (!hole.site.in_sql
+                        && query.extent == Extent::Statement
+                        && origin != Origin::Remote),
                 trail: evaluator.trail(&source, expression.frame),
                 sink: reaches_sink.then(|| {
                     root.sink
@@ -373,7 +377,7 @@ impl<'p> Evaluator<'p> {
     }
 
     /// The dialects that may run a file's SQL, from the strongest evidence that there is.
-    fn dialects(&self, file: FileId, library: Option<&Library>) -> Vec<Dialect> {
+    fn dialects(&self, file: FileId, item: ItemId, library: Option<&Library>) -> Vec<Dialect> {
         let project = self.project;
         let hinted = |library: &Library| {
             library
@@ -414,6 +418,28 @@ impl<'p> Evaluator<'p> {
         }
         dialects.sort_unstable();
         dialects.dedup();
+        // Code that is named for one database is no evidence for the project's other drivers.
+        let names = project
+            .enclosing(item)
+            .map(|item| project.item(item).name.as_str())
+            .chain(project.path(item.file).to_str())
+            .collect::<String>()
+            .to_ascii_lowercase();
+        let databases = [
+            ("postgres", Dialect::Postgresql),
+            ("sqlite", Dialect::Sqlite),
+            ("oracle", Dialect::Oracle),
+            ("mssql", Dialect::SqlServer),
+        ];
+        if dialects.len() > 1
+            && !names.contains("mysql")
+            && !names.contains("maria")
+            && databases
+                .iter()
+                .any(|(name, dialect)| names.contains(name) && dialects.contains(dialect))
+        {
+            dialects.clear();
+        }
         dialects
     }
 

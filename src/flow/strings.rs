@@ -7,7 +7,7 @@ use super::value::{Callable, CollectionKind, Count, Item, Lazy, Opaque, Shape, V
 use crate::graph::Operand;
 use crate::project::{ItemId, Member, Symbol};
 use crate::syntax::form::{Operator, Span};
-use crate::template::{Encoding, Step, Transform};
+use crate::template::{Check, Encoding, Step, Transform};
 
 const MAX_DISPLAY_DEPTH: u32 = 3;
 
@@ -182,6 +182,14 @@ impl<'p> Evaluator<'p> {
                     .flat_map(|value| self.items_of(value, at))
                     .collect(),
             );
+        }
+        // `self.open + escaped + self.close`, where subclasses choose the quotes and the escape. Which
+        // go together is not known, so this is no proof, but a finding is only a note.
+        if let [open, middle, _] = &mut values[..]
+            && is_varying_quote(open)
+            && is_escaped(middle)
+        {
+            *middle = super::checks::checked(middle, &Check::Listed);
         }
         let parts = values
             .iter()
@@ -370,4 +378,38 @@ pub fn is_list(value: &Value<'_>) -> bool {
         || value
             .opaques()
             .any(|opaque| matches!(opaque.shape, Shape::Collection(_)))
+}
+
+fn is_varying_quote(value: &Value<'_>) -> bool {
+    let mut quotes = Vec::new();
+    for one in value.alternatives() {
+        if let Value::Text(text) = one
+            && !text.has_sql()
+        {
+            text.rewritten(&mut |part| {
+                quotes.extend(
+                    part.as_literal()
+                        .filter(|quote| matches!(quote.as_str(), "\"" | "'" | "`" | "["))
+                        .cloned(),
+                );
+                matches!(part.part(), super::text::Part::Sequence(_)).then(|| part.clone())
+            });
+        }
+    }
+    quotes.iter().any(|quote| *quote != quotes[0])
+}
+
+fn is_escaped(value: &Value<'_>) -> bool {
+    let has_escape = |hole: &Opaque<'_>| {
+        hole.steps.iter().any(|step| {
+            matches!(
+                step,
+                Step::Transform(Transform::Replace { .. }) | Step::Check(Check::Listed)
+            )
+        })
+    };
+    value.alternatives().iter().any(|one| match one {
+        Value::Text(text) => text.loose_holes().iter().any(|hole| has_escape(hole)),
+        _ => one.opaques().any(|hole| has_escape(hole)),
+    })
 }
