@@ -260,11 +260,10 @@ impl<'p> Evaluator<'p> {
 
     /// Runs a search that is a question of its own, with steps that the others have not used up.
     pub fn afresh<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        let start = if self.total_steps < MAX_FRESH_STEPS {
-            MAX_SEARCH_STEPS / 2
-        } else {
-            self.steps
-        };
+        if self.total_steps >= MAX_FRESH_STEPS {
+            return work(self);
+        }
+        let start = MAX_SEARCH_STEPS / 2;
         let before = std::mem::replace(&mut self.steps, start);
         self.shape_start.1 = start;
         let result = work(self);

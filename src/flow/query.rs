@@ -215,7 +215,11 @@ impl<'p> Attempt<'p> {
                 expression: expression.span,
                 value: hole.site.value,
                 origin,
-                label: source.label.map(str::to_owned),
+                // Remote input by a doubtful route has a lower origin, and is still called what it is.
+                label: source
+                    .label
+                    .or((source.origin == Origin::Remote).then_some("request data"))
+                    .map(str::to_owned),
                 is_mild: query.holes[index].contains(&Step::Check(Check::Listed))
                     || (!hole.site.in_sql
                         && query.extent == Extent::Statement
