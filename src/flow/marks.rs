@@ -264,6 +264,8 @@ fn confirmed(project: &Project<'_>, item: ItemId, mut marks: Marks<'_>) -> Optio
                 && matches!(project.resolve_type(item, &written_path(text, at, length)), Symbol::External(path) if is_builder(&path))
                 && !text[at..].contains(".compile(")
                 && !text.contains(".as_string(")
+                // After a wildcard import, a local name can look like the library's.
+                && project.wildcard_statements(item.file).is_empty()
         };
         // Other arguments hold text too in a sink with several kinds of it.
         let takes_one_text = |sink: &Sink| {

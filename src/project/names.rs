@@ -247,7 +247,7 @@ impl Project<'_> {
         })
     }
 
-    pub(super) fn wildcard_statements(&self, file: FileId) -> &[u32] {
+    pub fn wildcard_statements(&self, file: FileId) -> &[u32] {
         self.outline(file).wildcards.get_or_init(|| {
             let text = self.text(file);
             let is_wildcard = |&at: &usize| {

@@ -1,0 +1,5 @@
+__all__ = ["Model"]
+
+
+class Model:
+    pass
