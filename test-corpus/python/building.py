@@ -97,3 +97,7 @@ def padded():
     db.execute(f"SELECT 1 FROM items WHERE code = '{code.encode().hex()}'")  # expect: safe
     db.execute(f"SELECT 1 FROM items WHERE code = '{'a-b'.replace('-', code)}'")  # expect: error
     db.execute(f"SELECT 1 FROM items WHERE code = '{code.join(['a', 'b'])}'")  # expect: error
+
+
+def unknown_template(reports):
+    db.execute(reports.get(1).replace("{name}", request.args["name"]))  # expect: error
