@@ -1,8 +1,9 @@
 //! Collections and buffers after code has changed or checked them.
 
 use super::collections::is_map;
-use super::evaluator::{At, Evaluator, constant_value};
+use super::evaluator::{At, Evaluator};
 use super::members::patched;
+use super::nodes::constant_value;
 use super::text::Text;
 use super::value::{Argument, CollectionKind, Count, Item, Lazy, Opaque, Shape, Value};
 use crate::graph::{Key, NodeId, Operand};

@@ -1,17 +1,15 @@
-//! Names and members: of modules, classes, objects and libraries.
+//! Members of modules, classes, objects and libraries.
 
 use std::rc::Rc;
-use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::evaluator::{At, Evaluator, FrameId, Hop, Mode, Through};
-use super::value::{Callable, Lazy, Object, Opaque, Origin, Patched, Provenance, Shape, Value};
+use super::evaluator::{At, Evaluator, FrameId, Mode};
+use super::value::{Callable, Lazy, Object, Opaque, Patched, Shape, Value};
 use crate::graph::NodeId;
 use crate::library::Meaning;
-use crate::project::{Base, FileId, ItemId, Member, Symbol, line_before, occurrences};
-use crate::syntax::form::{INHERITED, Name, Path, Role};
-use crate::syntax::outline::ItemKind;
+use crate::project::{Base, ItemId, Member, Symbol};
+use crate::syntax::form::{INHERITED, Name, Role};
 
 /// Dotted paths are cut to this many bytes, keeping the package and the last name.
 const MAX_PATH: usize = 120;
@@ -30,184 +28,6 @@ pub fn extended(path: &str, name: &str) -> Name {
 }
 
 impl<'p> Evaluator<'p> {
-    pub fn path(&mut self, path: &Path, at: At) -> Value<'p> {
-        let (symbol, rest) = self.project.resolve(self.item(at.frame), path);
-        let name = path
-            .segments
-            .iter()
-            .rev()
-            .nth(rest.len())
-            .map_or("", Name::as_str);
-        let start = self.symbol(symbol, name, at);
-        rest.iter()
-            .fold(start, |value, name| self.member(&value, name, at))
-    }
-
-    pub fn symbol(&mut self, symbol: Symbol, name: &str, at: At) -> Value<'p> {
-        match symbol {
-            Symbol::Item(item) => match self.project.item(item).kind {
-                ItemKind::Function => Callable::item(item, Vec::new()).into(),
-                ItemKind::Module => Value::Namespace(symbol),
-                _ => Value::Class(item),
-            },
-            Symbol::Variable(item, node) => self.global(item, node, name, at),
-            Symbol::External(path) => self.external(path, at),
-            Symbol::Module(_) => Value::Namespace(symbol),
-        }
-    }
-
-    fn external(&mut self, path: Name, at: At) -> Value<'p> {
-        if let Some(text) = self
-            .project
-            .catalog
-            .libraries
-            .iter()
-            .find_map(|library| library.constants.get(path.as_str()))
-        {
-            return Value::literal(text);
-        }
-        self.source_at_path(&path, at)
-            .map_or(Value::Namespace(Symbol::External(path)), Value::from)
-    }
-
-    /// What a statement outside any function leaves in a name, or a function later writes to it.
-    pub fn global(&mut self, item: ItemId, node: NodeId, name: &str, at: At) -> Value<'p> {
-        let project = self.project;
-        let (reader, through) = (self.item(at.frame), Through::Global(name.into()));
-        let is_next_statement = project.item(reader).kind == ItemKind::Statement
-            && reader.file == item.file
-            && item < reader
-            && project.conventions.shares_objects;
-        let is_running = |item: ItemId| {
-            self.hops(at.frame)
-                .any(|hop| hop.at.0 == item && hop.through == through)
-        };
-        let mut bindings = vec![(item, node)];
-        if is_next_statement && self.mode == super::evaluator::Mode::Shape {
-            bindings[0] = project.first_binding((item, node), &name.into());
-        }
-        if !is_next_statement {
-            if is_running(item) {
-                return Value::Never;
-            }
-            if self.frame(at.frame).hops > 2 * super::evaluator::MAX_HOPS {
-                return self.cut_short(at, Vec::new());
-            }
-            let is_being_read = self
-                .hops(at.frame)
-                .any(|hop| hop.at.0.file == item.file && hop.through == through);
-            let writers = if project.parent(item).is_none() && !is_being_read {
-                self.writers(item.file, name)
-            } else {
-                Arc::default()
-            };
-            for &writer in writers.iter() {
-                bindings.extend(
-                    project
-                        .unit(writer)
-                        .graph
-                        .bindings
-                        .iter()
-                        .filter(|(bound, _)| bound == name)
-                        .map(|&(_, node)| (writer, node)),
-                );
-            }
-        }
-        let reach = self.frame(at.frame).reach;
-        let value = |(item, node): (ItemId, NodeId)| {
-            let hop = Hop {
-                to: at.frame,
-                at: (item, project.unit(item).graph.span(node)),
-                through: through.clone(),
-            };
-            let frame = self.visit(item, node, hop, reach);
-            if is_next_statement {
-                self.stay_near(frame, at.frame);
-            }
-            self.value(frame, node)
-        };
-        let value = Value::union(bindings.into_iter().map(value).collect::<Vec<_>>());
-        if is_next_statement {
-            value
-        } else {
-            self.shared_value(&value, at)
-        }
-    }
-
-    /// The functions of a file that may change one of its variables.
-    pub fn writers(&self, file: FileId, name: &str) -> Arc<[ItemId]> {
-        self.shared.writers.get((file, name.into()), || {
-            let text = self.project.text(file);
-            let writes = |&at: &usize| {
-                let line = line_before(text, at);
-                line.trim_start().starts_with("global ")
-                    || (!line.ends_with('.') && self.is_changed_in_place(&text[at + name.len()..]))
-            };
-            let items = occurrences(text, name)
-                .filter(writes)
-                .filter_map(|at| self.project.item_at(file, at));
-            let mut functions: Vec<_> = items
-                .filter(|&item| self.project.item(item).kind == ItemKind::Function)
-                .collect();
-            functions.dedup();
-            functions.into()
-        })
-    }
-
-    /// A value that other code can reach, and so may have changed in ways that were not seen.
-    pub fn shared_value(&mut self, value: &Value<'p>, at: At) -> Value<'p> {
-        if !self.project.conventions.shares_objects {
-            return value.clone();
-        }
-        let is_empty = |value: &Value<'p>| matches!(value, Value::Collection(collection) if collection.items.is_empty());
-        if value.alternatives().iter().any(is_empty)
-            && value
-                .alternatives()
-                .iter()
-                .all(|one| is_empty(one) || matches!(one, Value::None))
-        {
-            return self.unknown(at).into();
-        }
-        self.each(value, |this, value| {
-            match this
-                .class_of(value)
-                .filter(|_| !matches!(value, Value::Opaque(_)))
-            {
-                Some(class) => Opaque {
-                    made: Some(value.clone()),
-                    ..this.unknown(at).shaped(Shape::Instance(class))
-                }
-                .into(),
-                None => value.clone(),
-            }
-        })
-    }
-
-    /// Shows a source where a function reads it, not where it was first named.
-    pub fn relocated(&mut self, value: Value<'p>, at: At) -> Value<'p> {
-        match &value {
-            Value::Opaque(opaque)
-                if opaque.provenance.at.frame == at.frame
-                    && opaque.provenance.inputs.is_empty() =>
-            {
-                Opaque {
-                    provenance: moved(&opaque.provenance, at),
-                    ..Opaque::clone(opaque)
-                }
-                .into()
-            }
-            _ => value,
-        }
-    }
-
-    /// Some part of an unknown value. It has the same origin, and none of the checks.
-    pub fn part_of(&self, whole: &Opaque<'p>, at: At) -> Opaque<'p> {
-        let from = whole.provenance.at;
-        // `request` grows into `request.args["name"]`.
-        let grows = from.frame == at.frame && at.span.contains(from.span);
-        Opaque::new(moved(&whole.provenance, if grows { at } else { from }))
-    }
-
     /// The value under any changed fields.
     pub fn unpatched(&mut self, value: &Value<'p>) -> Value<'p> {
         self.peeled(value, |_| None).1
@@ -426,19 +246,6 @@ impl<'p> Evaluator<'p> {
         }
     }
 
-    fn indirectly(&self, part: &Opaque<'p>, at: At) -> Rc<Provenance<'p>> {
-        let is_settled = matches!(
-            part.provenance.origin,
-            Origin::Remote | Origin::Stored | Origin::Configuration | Origin::CommandLine
-        );
-        if is_settled {
-            part.provenance.clone()
-        } else {
-            self.derived(at, vec![Lazy::Ready(part.clone().into())])
-                .provenance
-        }
-    }
-
     fn class_member(&mut self, class: ItemId, name: &Name, at: At) -> Value<'p> {
         let project = self.project;
         let is_variant = project.conventions.has_crates && name.starts_with(char::is_uppercase);
@@ -583,22 +390,4 @@ impl<'p> Evaluator<'p> {
             None => self.unset_field(class, name, at),
         }
     }
-}
-
-fn moved<'p>(provenance: &Provenance<'p>, at: At) -> Rc<Provenance<'p>> {
-    let &Provenance {
-        origin,
-        label,
-        cut_short,
-        is_indirect,
-        ..
-    } = provenance;
-    Rc::new(Provenance {
-        origin,
-        label,
-        at,
-        inputs: provenance.inputs.clone(),
-        is_indirect,
-        cut_short,
-    })
 }
