@@ -77,7 +77,7 @@ impl<'p> Evaluator<'p> {
                 .unwrap_or_else(|| self.derived(at, callers.into_iter().collect()));
             return object.shaped(Shape::Instance(class)).into();
         }
-        if let Some(input) = self.source_parameter(frame, function, index) {
+        if let Some(input) = self.source_parameter(function, index, declared, at) {
             return input;
         }
         if !is_item {

@@ -124,22 +124,14 @@ impl<'p> Evaluator<'p> {
     /// A parameter that is input by its own type or name, or by how its function is declared.
     pub fn source_parameter(
         &mut self,
-        frame: FrameId,
         function: u32,
         index: u32,
+        declared: Declared<'p>,
+        at: At,
     ) -> Option<Value<'p>> {
-        let (project, item) = (self.project, self.item(frame));
+        let (project, frame) = (self.project, at.frame);
         let definition = &self.graph(frame).functions[function as usize];
         let parameter = &definition.parameters[index as usize];
-        let at = At {
-            frame,
-            span: parameter.span,
-        };
-        let declared = Declared {
-            written: &parameter.declared,
-            item,
-        };
-
         let by_type = self.conform(self.unknown(at), declared);
         let mut sources: Vec<_> = by_type
             .library_path()

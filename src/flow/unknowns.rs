@@ -86,19 +86,8 @@ impl<'p> Evaluator<'p> {
 }
 
 fn moved<'p>(provenance: &Provenance<'p>, at: At) -> Rc<Provenance<'p>> {
-    let &Provenance {
-        origin,
-        label,
-        cut_short,
-        is_indirect,
-        ..
-    } = provenance;
     Rc::new(Provenance {
-        origin,
-        label,
         at,
-        inputs: provenance.inputs.clone(),
-        is_indirect,
-        cut_short,
+        ..provenance.clone()
     })
 }

@@ -168,6 +168,7 @@ impl<'p> Declared<'p> {
     }
 }
 
+#[derive(Clone)]
 pub struct Provenance<'p> {
     pub origin: Origin,
     /// What the library data calls the value.
