@@ -35,7 +35,7 @@ pub(crate) fn too_large(limit: usize) -> io::Error {
 /// Reads UTF-8, or what a byte-order mark names. Bytes that do not fit become U+FFFD.
 pub(crate) fn decode(bytes: &[u8]) -> io::Result<Cow<'_, str>> {
     let (text, _, _) = encoding_rs::UTF_8.decode(bytes);
-    if text.contains('\0') {
+    if memchr::memchr(0, text.as_bytes()).is_some() {
         let message = "holds NUL bytes: it is binary, or text that must be saved as UTF-8";
         return Err(io::Error::new(io::ErrorKind::InvalidData, message));
     }

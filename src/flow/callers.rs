@@ -65,7 +65,7 @@ impl Evaluator<'_> {
         let plan = self
             .shared
             .plans
-            .get(wanted, || Arc::new(self.plan(wanted)));
+            .get(&wanted, || Arc::new(self.plan(wanted)));
         if !self.may_parse(wanted, plan.bytes, frame) {
             return None;
         }
@@ -235,7 +235,7 @@ impl Search<'_, '_> {
         });
         // With a common name, a call can be told for ours only where the class is named too.
         let is_distinct = !self.evaluator.methods_named(name).is_empty();
-        let mut family = project.ancestors(class);
+        let mut family: Vec<_> = project.ancestors(class).collect();
         family.extend(
             project
                 .parent(self.plan.wanted)

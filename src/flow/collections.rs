@@ -348,7 +348,7 @@ impl<'p> Evaluator<'p> {
                 .iter()
                 .any(|word| project.item_text(class).contains(word))
         };
-        (!names.is_empty() && !project.ancestors(class).into_iter().any(is_open)).then_some(())?;
+        (!names.is_empty() && !project.ancestors(class).any(is_open)).then_some(())?;
         let unknown = Value::from(self.derived(at, vec![Lazy::Ready(record.clone())]));
         let is_input = record
             .opaques()

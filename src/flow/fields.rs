@@ -39,7 +39,6 @@ impl<'p> Evaluator<'p> {
         let project = self.project;
         let members = project
             .ancestors(class)
-            .into_iter()
             .rev()
             .flat_map(|class| project.members(class));
         let is_annotated = |&member: &ItemId| {
@@ -190,7 +189,7 @@ impl<'p> Evaluator<'p> {
         let mut values = Vec::new();
         if self.mode == Mode::Full {
             match project.overrides(class, name) {
-                Some(overrides) => members.extend(overrides),
+                Some(overrides) => members.extend(overrides.iter()),
                 None => {
                     values.extend((!members.is_empty()).then(|| self.cut_short(at, Vec::new())))
                 }
@@ -218,7 +217,6 @@ impl<'p> Evaluator<'p> {
         if self.mode == Mode::Shape
             || !project
                 .ancestors(class)
-                .into_iter()
                 .any(|class| project.unit(class).header.deserialized)
         {
             return value;
@@ -226,7 +224,6 @@ impl<'p> Evaluator<'p> {
         let quoted = [format!("\"{name}\""), format!("'{name}'")];
         for method in project
             .ancestors(class)
-            .into_iter()
             .flat_map(|class| project.members(class))
         {
             let first_line = project.item_text(method).lines().next().unwrap_or_default();
@@ -372,7 +369,7 @@ impl<'p> Evaluator<'p> {
                 .lineage(class)
                 .iter()
                 .any(|base| project.base_name(base) == "NamedTuple")
-            || project.ancestors(class).into_iter().any(|class| {
+            || project.ancestors(class).any(|class| {
                 project.unit(class).header.deserialized
                     || !project.unit(class).header.decorators.is_empty()
             });

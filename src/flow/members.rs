@@ -119,15 +119,13 @@ impl<'p> Evaluator<'p> {
 
     /// `super().name`
     fn inherited(&mut self, frame: FrameId, name: &Name, receiver: Lazy<'p>, at: At) -> Value<'p> {
-        let ancestors = self
-            .project
-            .owner(self.item(frame))
-            .map(|class| self.project.ancestors(class))
-            .unwrap_or_default();
-        match ancestors
+        let project = self.project;
+        let class = project.owner(self.item(frame));
+        let bases = |class| project.ancestors(class).skip(1);
+        match class
             .into_iter()
-            .skip(1)
-            .find_map(|base| self.project.own_member(base, name))
+            .flat_map(bases)
+            .find_map(|base| project.own_member(base, name))
         {
             Some(member) => self.bound_member(member, name, receiver, at),
             None => self.derived(at, vec![receiver]).into(),
@@ -354,7 +352,7 @@ impl<'p> Evaluator<'p> {
         {
             let mut members = vec![own];
             if opaque.is_some_and(|opaque| opaque.made.is_none()) && self.mode == Mode::Full {
-                members.extend(project.overrides(class, name).unwrap_or_default());
+                members.extend(project.overrides(class, name).unwrap_or_default().iter());
             }
             if members.len() > 1
                 && project

@@ -116,7 +116,7 @@ impl<'p> Evaluator<'p> {
 
     /// The functions of a file that may change one of its variables.
     pub fn writers(&self, file: FileId, name: &str) -> Arc<[ItemId]> {
-        self.shared.writers.get((file, name.into()), || {
+        self.shared.writers.get(&(file, name.into()), || {
             let text = self.project.text(file);
             let writes = |&at: &usize| {
                 let line = line_before(text, at);

@@ -167,10 +167,7 @@ impl<'p> Evaluator<'p> {
             };
             names[0] != names[1]
                 && !project.are_related(first_class, second_class)
-                && project
-                    .ancestors(first_class)
-                    .into_iter()
-                    .any(declares_both)
+                && project.ancestors(first_class).any(declares_both)
         };
         methods.iter().enumerate().any(|(index, first)| {
             methods[index + 1..]

@@ -66,7 +66,6 @@ impl<'p> Evaluator<'p> {
             let is_made_outside = self.mode == Mode::Full
                 && project
                     .ancestors(class)
-                    .into_iter()
                     .any(|class| project.unit(class).header.deserialized);
             if project.item(class).kind == ItemKind::Extension && self.mode == Mode::Full {
                 return self.passed(frame, 0);

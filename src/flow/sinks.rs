@@ -328,7 +328,7 @@ impl<'p> Evaluator<'p> {
     /// Whether a file imports a sink under this name.
     fn is_sink_alias(&self, file: FileId, name: &str) -> bool {
         let text = self.project.text(file);
-        let aliases = self.shared.aliases.get(file, || {
+        let aliases = self.shared.aliases.get(&file, || {
             let renamed = memchr::memmem::find_iter(text.as_bytes(), " as ")
                 .map(|at| (word_before(text, at), word_at(text, at + 4)));
             renamed

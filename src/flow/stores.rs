@@ -26,7 +26,7 @@ pub enum Store {
 impl<'p> Evaluator<'p> {
     /// A few methods that assign a field, of the nearest class that has any: enough to tell its type.
     pub fn own_stores(&self, class: ItemId, name: &Name) -> Arc<[Store]> {
-        self.shared.first_stores.get((class, name.clone()), || {
+        self.shared.first_stores.get(&(class, name.clone()), || {
             self.find_own_stores(class, name).into()
         })
     }
@@ -52,16 +52,15 @@ impl<'p> Evaluator<'p> {
         };
         project
             .ancestors(class)
-            .into_iter()
             .filter(|&class| project.mentions(class.file, name))
             .find_map(in_class)
             .unwrap_or_default()
     }
 
     pub fn all_stores(&self, class: ItemId, name: &Name) -> Arc<[Store]> {
-        self.shared.stores.get((class, name.clone()), || {
+        self.shared.stores.get(&(class, name.clone()), || {
             let project = self.project;
-            let mut family = project.ancestors(class);
+            let mut family: Vec<_> = project.ancestors(class).collect();
             family.extend(
                 project
                     .descendants(class)

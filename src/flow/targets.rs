@@ -219,7 +219,7 @@ impl<'p> Evaluator<'p> {
             && self.mode == Mode::Full
             && (own.is_some() || project.catalog.method(name, None).is_none())
         {
-            members.extend(project.overrides(class, name).unwrap_or_default());
+            members.extend(project.overrides(class, name).unwrap_or_default().iter());
         }
         let mut methods: Vec<_> = members.into_iter().filter_map(Member::item).collect();
         let is_protocol =

@@ -166,7 +166,6 @@ impl<'p> Evaluator<'p> {
     pub fn is_enumeration(&self, class: ItemId) -> bool {
         self.project
             .ancestors(class)
-            .into_iter()
             .any(|class| self.project.unit(class).header.enumeration)
     }
 

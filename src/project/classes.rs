@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Cache, ItemId, Project, Symbol, line_before, occurrences};
+use super::{Cache, ItemId, Memo, Project, Symbol, line_before, occurrences};
 use crate::graph::NodeId;
 use crate::sieve::Use;
 use crate::syntax::form::{Name, Type};
@@ -47,12 +47,13 @@ impl Member {
     }
 }
 
+/// What has been worked out about one class.
 #[derive(Default)]
-pub(super) struct Caches {
-    lineages: Cache<ItemId, Arc<[Base]>>,
-    descendants: Cache<ItemId, Option<Arc<[ItemId]>>>,
-    members: Cache<(ItemId, Name), Option<Member>>,
-    namesakes: Cache<Name, Option<Arc<[ItemId]>>>,
+pub(super) struct Relations {
+    lineage: Memo<Box<[Base]>>,
+    descendants: Memo<Option<Box<[ItemId]>>>,
+    members: Cache<Name, Option<Member>>,
+    overrides: Cache<Name, Option<Arc<[Member]>>>,
 }
 
 impl Project<'_> {
@@ -104,8 +105,8 @@ impl Project<'_> {
     }
 
     /// A class and all that it derives from, in the order in which members are looked up.
-    pub fn lineage(&self, class: ItemId) -> Arc<[Base]> {
-        self.classes.lineages.get(class, || {
+    pub fn lineage(&self, class: ItemId) -> &[Base] {
+        self.relations(class).lineage.get(|| {
             let mut lineage = Vec::new();
             let mut pending = vec![Base::Class(class)];
             for _ in 0..4 * MAX_ANCESTORS {
@@ -126,17 +127,18 @@ impl Project<'_> {
         })
     }
 
-    pub fn ancestors(&self, class: ItemId) -> Vec<ItemId> {
-        self.lineage(class)
-            .iter()
-            .filter_map(|base| {
-                if let Base::Class(id) = base {
-                    Some(*id)
-                } else {
-                    None
-                }
-            })
-            .collect()
+    pub fn ancestors(&self, class: ItemId) -> impl DoubleEndedIterator<Item = ItemId> {
+        self.lineage(class).iter().filter_map(|base| {
+            if let Base::Class(id) = base {
+                Some(*id)
+            } else {
+                None
+            }
+        })
+    }
+
+    fn relations(&self, class: ItemId) -> &Relations {
+        self.unit(class).relations.get(Box::default)
     }
 
     pub fn derives_from(&self, class: ItemId, base: ItemId) -> bool {
@@ -155,8 +157,8 @@ impl Project<'_> {
     }
 
     /// The classes that derive from one, and the extensions that implement it, unless too many do.
-    pub fn descendants(&self, class: ItemId) -> Option<Arc<[ItemId]>> {
-        self.classes.descendants.get(class, || {
+    pub fn descendants(&self, class: ItemId) -> Option<&[ItemId]> {
+        let descendants = self.relations(class).descendants.get(|| {
             let mut family = vec![class];
             let mut next = 0;
             while let Some(&base) = family.get(next) {
@@ -194,15 +196,15 @@ impl Project<'_> {
                 }
             }
             Some(family[1..].into())
-        })
+        });
+        descendants.as_deref()
     }
 
     /// A member of a class, or of the nearest base that has it.
     pub fn member(&self, class: ItemId, name: &Name) -> Option<Member> {
-        self.classes.members.get((class, name.clone()), || {
+        self.relations(class).members.get(name, || {
             let inherited = self
                 .ancestors(class)
-                .into_iter()
                 .find_map(|class| self.own_member(class, name));
             inherited.or_else(|| {
                 self.conventions
@@ -256,20 +258,24 @@ impl Project<'_> {
     }
 
     /// The members that take the place of `class`'s own in its descendants.
-    pub fn overrides(&self, class: ItemId, name: &Name) -> Option<Vec<Member>> {
-        Some(
-            self.descendants(class)?
+    pub fn overrides(&self, class: ItemId, name: &Name) -> Option<Arc<[Member]>> {
+        self.relations(class).overrides.get(name, || {
+            let heirs = self
+                .descendants(class)?
                 .iter()
-                .filter(|&&heir| !self.is_test(heir))
-                .filter_map(|&heir| self.own_member(heir, name))
-                .collect(),
-        )
+                .filter(|&&heir| !self.is_test(heir));
+            Some(
+                heirs
+                    .filter_map(|&heir| self.own_member(heir, name))
+                    .collect(),
+            )
+        })
     }
 
     /// The methods that a call of this name may mean when its receiver is unknown. There are none
     /// if the name is too common to tell.
     pub fn namesakes(&self, name: &Name) -> Option<Arc<[ItemId]>> {
-        self.classes.namesakes.get(name.clone(), || {
+        self.namesakes.get(name, || {
             let mut methods = self.definitions(name, &[], MAX_NAMESAKE_FILES)?;
             methods.retain(|&id| {
                 self.item(id).kind == ItemKind::Function

@@ -2,6 +2,7 @@
 //!
 //! Every answer is a function of the files alone, so it does not matter which thread asks first.
 
+mod cache;
 mod classes;
 mod libraries;
 mod modules;
@@ -10,12 +11,9 @@ mod resolver;
 mod roles;
 
 use std::collections::BTreeSet;
-use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
-
-use rustc_hash::FxHashMap;
+use std::sync::{Arc, Mutex, OnceLock};
 
 use crate::analysis::{Problem, Request};
 use crate::graph::{self, Graph};
@@ -28,6 +26,7 @@ use crate::syntax::limit::Limit;
 use crate::syntax::outline::{Item, is_word_byte};
 use crate::syntax::{self, Conventions};
 
+pub use cache::{Cache, Memo};
 pub use classes::{Base, Member};
 pub use modules::Module;
 pub use names::Symbol;
@@ -48,6 +47,7 @@ pub struct Unit {
     pub statements: Vec<Span>,
     pub wildcard_imports: Vec<form::Path>,
     pub errors: Vec<Span>,
+    relations: Memo<Box<classes::Relations>>,
 }
 
 pub struct Project<'p> {
@@ -65,7 +65,7 @@ pub struct Project<'p> {
     files: Vec<File>,
     modules: modules::Modules,
     module_members: Cache<(Module, Name), Option<Symbol>>,
-    classes: classes::Caches,
+    namesakes: Cache<Name, Option<Arc<[ItemId]>>>,
     problems: Mutex<BTreeSet<Problem>>,
 }
 
@@ -135,7 +135,7 @@ impl<'p> Project<'p> {
             sieve,
             modules,
             module_members: Cache::default(),
-            classes: classes::Caches::default(),
+            namesakes: Cache::default(),
             problems: Mutex::new(problems.into_iter().flatten().collect()),
         };
         project.adopt_libraries(libraries);
@@ -325,6 +325,7 @@ impl<'p> Project<'p> {
             statements,
             wildcard_imports,
             errors,
+            relations: Memo::default(),
         })
     }
 
@@ -382,33 +383,4 @@ pub fn occurrences<'t>(text: &'t str, word: &'t str) -> impl Iterator<Item = usi
 pub fn line_before(text: &str, at: usize) -> &str {
     let window = &text[text.floor_char_boundary(at.saturating_sub(400))..at];
     window.rsplit('\n').next().unwrap_or_default()
-}
-
-/// Remembers answers. No lock is held while one is worked out, so no thread waits for another's,
-/// and two threads may work out the same one.
-pub struct Cache<K, V>(Mutex<FxHashMap<K, V>>);
-
-impl<K, V> Default for Cache<K, V> {
-    fn default() -> Self {
-        Self(Mutex::default())
-    }
-}
-
-impl<K: Hash + Eq, V: Clone> Cache<K, V> {
-    fn lock(&self) -> MutexGuard<'_, FxHashMap<K, V>> {
-        self.0
-            .lock()
-            .unwrap_or_else(|poisoned| poisoned.into_inner())
-    }
-
-    fn peek(&self, key: &K) -> Option<V> {
-        self.lock().get(key).cloned()
-    }
-
-    pub fn get(&self, key: K, compute: impl FnOnce() -> V) -> V {
-        self.peek(&key).unwrap_or_else(|| {
-            let value = compute();
-            self.lock().entry(key).or_insert(value).clone()
-        })
-    }
 }

@@ -73,7 +73,7 @@ impl Project<'_> {
     pub fn module_member(&self, module: &Symbol, name: &Name) -> Option<Symbol> {
         let find = || Resolver::new(self).member(module, name, None);
         if let Symbol::Module(module) = module {
-            self.module_members.get((*module, name.clone()), find)
+            self.module_members.get(&(*module, name.clone()), find)
         } else {
             find()
         }
@@ -133,7 +133,10 @@ impl Project<'_> {
 
     /// The items of a file that may give a name a value, in order.
     pub(super) fn binders(&self, file: FileId, name: &Name) -> Arc<[u32]> {
-        self.outline(file).binders.get(name.clone(), || {
+        self.outline(file).binders.get(name, || {
+            if !self.mentions(file, name) {
+                return Arc::default();
+            }
             let text = self.text(file);
             let binds = |at: usize| {
                 let id = self.item_at(file, at)?;
@@ -170,7 +173,7 @@ impl Project<'_> {
 
     /// The binders that plainly define or import a name.
     pub(super) fn definers(&self, file: FileId, name: &Name) -> Arc<[u32]> {
-        self.outline(file).definers.get(name.clone(), || {
+        self.outline(file).definers.get(name, || {
             let defines = |&index: &u32| {
                 let id = ItemId { file, index };
                 self.item(id).name == *name || self.is_import(id)
@@ -207,7 +210,7 @@ impl Project<'_> {
             passed.push(key);
         }
         for key in passed {
-            known.get(key, || binding);
+            known.get(&key, || binding);
         }
         binding
     }

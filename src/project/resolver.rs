@@ -228,7 +228,7 @@ impl<'a, 'p> Resolver<'a, 'p> {
             .skip(1)
             .find(|&id| project.item(id).kind == ItemKind::Module);
         let key = (module.map(|module| module.index), name.clone(), continues);
-        project.outline(from.file).meanings.get(key, || {
+        project.outline(from.file).meanings.get(&key, || {
             Resolver::new(project).in_scope(from, name, continues)
         })
     }

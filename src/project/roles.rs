@@ -81,8 +81,8 @@ impl Project<'_> {
         });
         let named = match self.owner(item) {
             Some(class) if self.item(class).kind == ItemKind::Class => class,
-            Some(extension) => match self.ancestors(extension).get(1) {
-                Some(&implemented) => implemented,
+            Some(extension) => match self.ancestors(extension).nth(1) {
+                Some(implemented) => implemented,
                 None => return through_trait && self.is_in_library(item.file),
             },
             None => item,

@@ -19,6 +19,16 @@ use crate::syntax::outline::byte_set;
 /// How many files share one table. A word's entry has a bit for each.
 const GROUP: usize = u32::BITS as usize;
 
+/// How many keys of one file are remembered, to skip their repeats.
+const RECENT: usize = 2048;
+
+/// Only the last slot could be asked for the highest key, and it starts with the lowest.
+const NO_KEYS: [u32; RECENT] = {
+    let mut keys = [u32::MAX; RECENT];
+    keys[RECENT - 1] = 0;
+    keys
+};
+
 /// How a word stands in a file.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Use {
@@ -79,12 +89,12 @@ impl Sieve {
         progress: &Progress,
     ) -> (Self, Vec<Problem>) {
         let openers = Openers::new(conventions);
-        let read_group = |buffer: &mut Vec<u8>, paths: &[&PathBuf]| {
+        let read_group = |reader: &mut Reader, paths: &[&PathBuf]| {
             let mut group = Group::default();
             group.words.reserve(3500);
             for (position, &path) in paths.iter().enumerate() {
-                match source::read_code(root, path, buffer) {
-                    Ok(()) => group.add(buffer, 1 << position, &openers),
+                match source::read_code(root, path, &mut reader.text) {
+                    Ok(()) => group.add(reader, 1 << position, &openers),
                     Err(error) => group.problems.push(Problem {
                         path: path.clone(),
                         message: error.to_string(),
@@ -97,7 +107,7 @@ impl Sieve {
         let mut groups: Vec<_> = paths
             .par_chunks(GROUP)
             .with_max_len(4)
-            .map_init(Vec::new, read_group)
+            .map_init(Reader::default, read_group)
             .collect();
         let problems = groups
             .iter_mut()
@@ -151,11 +161,25 @@ impl Sieve {
     }
 }
 
+/// What one thread reuses from file to file.
+#[derive(Default)]
+struct Reader {
+    text: Vec<u8>,
+    keys: Vec<u32>,
+}
+
 impl Group {
-    fn add(&mut self, text: &mut Vec<u8>, file: u32, openers: &Openers) {
+    fn add(&mut self, Reader { text, keys }: &mut Reader, file: u32, openers: &Openers) {
         self.bytes += text.len();
         let mut shaped = shape::comparisons(text).next().is_some();
         let (mut defines, mut imports) = (false, false);
+        // Most words are repeats. They are dropped with no branch, which a table's lookup would take.
+        let (mut recent, mut count) = (NO_KEYS, 0);
+        keys.resize(keys.len().max(text.len() + 2), 0);
+        let mut note = |key: u32| {
+            keys[count] = key;
+            count += usize::from(std::mem::replace(&mut recent[key as usize % RECENT], key) != key);
+        };
         words::for_each(text, |text, word| {
             let next = text[word.end];
             let called =
@@ -165,9 +189,9 @@ impl Group {
             } else {
                 u32::from(called) * CALLED
             };
-            *self.words.entry(word.hash | how).or_default() |= file;
+            note(word.hash | how);
             if imports {
-                *self.words.entry(word.hash | IMPORTED).or_default() |= file;
+                note(word.hash | IMPORTED);
             }
             defines = openers.defining.contains(&word.hash);
             imports = (imports | openers.importing.contains(&word.hash))
@@ -175,6 +199,9 @@ impl Group {
                 & (next != b'\r');
             shaped = shaped || (shape::may_start(word.head) && shape::starts_at(text, word.start));
         });
+        for &key in &keys[..count] {
+            *self.words.entry(key).or_default() |= file;
+        }
         if shaped {
             self.shaped |= file;
         }

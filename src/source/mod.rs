@@ -8,6 +8,7 @@ mod magics;
 mod notebook;
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -23,6 +24,11 @@ const CODE_LIMIT: usize = 16 * MEBIBYTE;
 /// Most of a large notebook is the pictures in its outputs.
 const NOTEBOOK_LIMIT: usize = 128 * MEBIBYTE;
 const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+thread_local! {
+    /// A buffer that has grown once takes each later file in one read.
+    static STORED: RefCell<Vec<u8>> = RefCell::default();
+}
 
 /// A file's text. Every range in a finding is a range of bytes in `text`.
 #[derive(Debug)]
@@ -50,9 +56,10 @@ enum Storage {
 impl SourceFile {
     /// Reads a file that the walk listed.
     pub fn read(root: &Path, path: &Path) -> io::Result<Self> {
-        let mut bytes = Vec::new();
-        read_stored(root, path, &mut bytes)?;
-        Self::decode(path, &bytes)
+        STORED.with_borrow_mut(|bytes| {
+            read_stored(root, path, bytes)?;
+            Self::decode(path, bytes)
+        })
     }
 
     /// Reads a file that scanned code names, as `include_str!` does. Fails unless `path`, with its
@@ -160,7 +167,7 @@ fn is_plain(bytes: &[u8]) -> bool {
 }
 
 fn with_line_feeds(text: &str) -> Cow<'_, str> {
-    if text.contains('\r') {
+    if memchr::memchr(b'\r', text.as_bytes()).is_some() {
         text.replace("\r\n", "\n").replace('\r', "\n").into()
     } else {
         text.into()
@@ -173,7 +180,9 @@ impl Storage {
         ["\n", "\r\n", "\r"]
             .into_iter()
             .map(|line_end| Self::Exact { mark, line_end })
-            .find(|storage| storage.encode(text).as_deref() == Some(stored))
+            .find(|storage| {
+                text.as_bytes() == stored || storage.encode(text).as_deref() == Some(stored)
+            })
             .unwrap_or(Self::Inexact)
     }
 

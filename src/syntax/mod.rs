@@ -3,6 +3,7 @@
 //! A file is first cut into an outline of items by a cheap scanner. An item is parsed and lowered
 //! when the analysis asks for it.
 
+mod abridged;
 mod damage;
 pub mod form;
 pub mod limit;

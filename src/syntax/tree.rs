@@ -7,6 +7,7 @@ use std::borrow::Cow;
 use std::cell::RefCell;
 use std::ops::ControlFlow;
 
+use super::abridged::{Abridged, Positions};
 use super::form::Span;
 use super::limit::{Limit, MAX_PARSER_STEPS};
 
@@ -15,16 +16,20 @@ pub struct Grammar {
     kinds: Vec<(String, bool)>,
     fields: Vec<String>,
     prepare: Prepare,
+    abridge: Abridge,
 }
 
 /// Gives the text, of the same length, that the parser can bear, or the limit that rules it out.
 type Prepare = fn(&str) -> Result<Cow<'_, [u8]>, Limit>;
 
+/// Gives nothing if the brackets and strings of the text do not pair up.
+type Abridge = fn(&str) -> Option<Abridged<'_>>;
+
 /// How many steps tree-sitter takes between two reports of its progress.
 const STEPS_PER_REPORT: usize = 100;
 
 impl Grammar {
-    pub fn new(language: tree_sitter::Language, prepare: Prepare) -> Self {
+    pub fn new(language: tree_sitter::Language, prepare: Prepare, abridge: Abridge) -> Self {
         let kind = |id| {
             let name = language.node_kind_for_id(id).unwrap_or_default();
             (name.to_owned(), language.node_kind_is_named(id))
@@ -40,6 +45,7 @@ impl Grammar {
             fields: (0..=language.field_count() as u16).map(field).collect(),
             language,
             prepare,
+            abridge,
         }
     }
 
@@ -116,8 +122,9 @@ impl<'s> Tree<'s> {
             errors: Vec::new(),
             limit: None,
         };
-        match grammar.parse(&tree.text, steps) {
-            Ok(parsed) => tree.copy(grammar, &parsed),
+        let (short, positions) = (grammar.abridge)(&tree.text).map(Abridged::finish).unzip();
+        match grammar.parse(short.as_deref().unwrap_or(&tree.text), steps) {
+            Ok(parsed) => tree.copy(grammar, &parsed, positions.unwrap_or_default()),
             Err(limit) => {
                 tree.limit = Some(limit);
                 tree.nodes.push(Entry {
@@ -132,7 +139,14 @@ impl<'s> Tree<'s> {
         tree
     }
 
-    fn copy(&mut self, grammar: &'static Grammar, parsed: &tree_sitter::Tree) {
+    fn copy(
+        &mut self,
+        grammar: &'static Grammar,
+        parsed: &tree_sitter::Tree,
+        mut positions: Positions,
+    ) {
+        let offset = self.offset;
+        let mut in_file = |at: usize| positions.original(at) as u32 + offset;
         let has_error = parsed.root_node().has_error();
         self.nodes.reserve(parsed.root_node().descendant_count());
         let mut cursor = parsed.walk();
@@ -143,8 +157,12 @@ impl<'s> Tree<'s> {
                 Some((kind, named)) => (kind.as_str(), *named),
                 None => (ERROR, true),
             };
-            let span = Span::new(node.start_byte(), node.end_byte()).shifted(self.offset);
+            let start = in_file(node.start_byte());
             if has_error && (kind == ERROR || node.is_missing()) {
+                let span = Span {
+                    start,
+                    end: in_file(node.end_byte()),
+                };
                 match self.errors.last_mut() {
                     Some(last) if last.end >= span.start => last.end = last.end.max(span.end),
                     _ => self.errors.push(span),
@@ -159,17 +177,21 @@ impl<'s> Tree<'s> {
                     kind,
                     field,
                     named,
-                    span,
+                    span: Span { start, end: start },
                     end: index as u32 + 1,
                 });
                 // Macro arguments are parsed again from their text.
                 if kind != "token_tree" && cursor.goto_first_child() {
-                    open.push(index);
+                    open.push((index, node.end_byte()));
                     continue;
                 }
+                self.nodes[index].span.end = in_file(node.end_byte());
             }
             while !cursor.goto_next_sibling() {
-                let Some(parent) = open.pop() else { return };
+                let Some((parent, end)) = open.pop() else {
+                    return;
+                };
+                self.nodes[parent].span.end = in_file(end);
                 self.nodes[parent].end = self.nodes.len() as u32;
                 cursor.goto_parent();
             }

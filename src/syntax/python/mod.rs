@@ -16,8 +16,13 @@ use super::{Conventions, Frontend, Includes};
 
 pub struct Python;
 
-static GRAMMAR: LazyLock<Grammar> =
-    LazyLock::new(|| Grammar::new(tree_sitter_python::LANGUAGE.into(), grammar::prepare));
+static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| {
+    Grammar::new(
+        tree_sitter_python::LANGUAGE.into(),
+        grammar::prepare,
+        scanner::abridge,
+    )
+});
 
 impl Frontend for Python {
     fn grammar(&self) -> &'static Grammar {

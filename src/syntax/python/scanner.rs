@@ -1,5 +1,6 @@
 //! Finds the items of a Python file from its logical lines, knowing strings, comments and brackets.
 
+use crate::syntax::abridged::Abridged;
 use crate::syntax::form::{Name, Span};
 use crate::syntax::outline::{Item, ItemKind, byte_set, is_word_byte, word_at};
 
@@ -100,13 +101,49 @@ pub fn strings(text: &str) -> Option<Vec<(std::ops::Range<usize>, bool)>> {
             } else {
                 ""
             };
-            strings.push((
-                found - prefix.len()..at,
-                prefix.contains(['f', 'F', 't', 'T']),
-            ));
+            strings.push((found - prefix.len()..at, interpolates(bytes, found)));
         }
     }
     Some(strings)
+}
+
+/// Leaves out comments and the contents of plain strings, and indents each level by one space.
+pub fn abridge(text: &str) -> Option<Abridged<'_>> {
+    let (bytes, mut abridged) = (text.as_bytes(), Abridged::new(text));
+    let (mut at, mut depth) = (0, 0usize);
+    // A line end with the current indentation, and the true width of each of its levels.
+    let (mut line_start, mut widths) = (String::from("\n"), Vec::new());
+    loop {
+        at = next_special(bytes, at);
+        match bytes.get(at) {
+            None => return (depth == 0).then_some(abridged),
+            Some(b'\n' | b'#') => {
+                let (width, start) = next_line(bytes, at).unwrap_or((0, bytes.len()));
+                if depth == 0 {
+                    // A member's text starts after its indentation, so its `else` matches no level.
+                    if width > widths.last().copied().unwrap_or(0) {
+                        widths.push(width);
+                    }
+                    widths.truncate(widths.partition_point(|&open| open <= width));
+                    line_start.truncate(1);
+                    line_start.extend(widths.iter().map(|_| ' '));
+                }
+                abridged.replace(at..start, if depth == 0 { &line_start } else { " " });
+                at = start;
+            }
+            Some(b'\'' | b'"') => {
+                let (quotes, end) = (delimiter(bytes, at).len(), string_end(bytes, at, 0)?);
+                if end - at > 2 * quotes + 1 && !interpolates(bytes, at) {
+                    abridged.replace(at + quotes..end - quotes, "x");
+                }
+                at = end;
+            }
+            Some(b'\\') => at += escape_length(bytes, at)?,
+            Some(b'(' | b'[' | b'{') => (at, depth) = (at + 1, depth + 1),
+            Some(b')' | b']' | b'}') => (at, depth) = (at + 1, depth.checked_sub(1)?),
+            Some(_) => at += 1,
+        }
+    }
 }
 
 fn classify(line: &str) -> (ItemKind, &str) {
@@ -165,13 +202,17 @@ struct Line {
 
 const SPECIAL: [bool; 256] = byte_set(b"\n#'\"()[]{}\\:");
 
+fn next_special(bytes: &[u8], at: usize) -> usize {
+    let plain = bytes[at..]
+        .iter()
+        .take_while(|&&byte| !SPECIAL[usize::from(byte)]);
+    at + plain.count()
+}
+
 fn logical_line(bytes: &[u8], start: usize) -> Option<Line> {
     let (mut at, mut depth, mut colon) = (start, 0usize, None);
     loop {
-        at += bytes[at..]
-            .iter()
-            .take_while(|&&byte| !SPECIAL[usize::from(byte)])
-            .count();
+        at = next_special(bytes, at);
         match bytes.get(at) {
             None if depth > 0 => return None,
             None | Some(b'\n' | b'#') if depth == 0 => {
@@ -203,25 +244,26 @@ fn escape_length(bytes: &[u8], at: usize) -> Option<usize> {
     })
 }
 
-/// The position after the string whose first quote is at `start`.
-fn string_end(bytes: &[u8], start: usize, nesting: usize) -> Option<usize> {
-    let quote = bytes[start];
-    let delimiter = &[quote; 3][..if bytes[start..].starts_with(&[quote; 3]) {
-        3
-    } else {
-        1
-    }];
-    let prefix_length = bytes[..start]
+/// The quotes that open the string at `start`.
+fn delimiter(bytes: &[u8], start: usize) -> &[u8] {
+    let is_triple = bytes[start..].starts_with(&[bytes[start]; 3]);
+    &bytes[start..start + if is_triple { 3 } else { 1 }]
+}
+
+/// Whether the string whose first quote is at `start` has replacement fields.
+fn interpolates(bytes: &[u8], start: usize) -> bool {
+    let letters = bytes[..start]
         .iter()
         .rev()
         .take(3)
-        .take_while(|&&byte| is_word_byte(byte))
-        .count();
-    let prefix = &bytes[start - prefix_length..start];
-    let is_one_of = |letters: &[u8], byte: &u8| letters.contains(&byte.to_ascii_lowercase());
-    let interpolates = prefix.iter().all(|byte| is_one_of(b"ftr", byte))
-        && prefix.iter().any(|byte| is_one_of(b"ft", byte));
+        .take_while(|&&byte| is_word_byte(byte));
+    let mut prefix = letters.map(u8::to_ascii_lowercase);
+    prefix.clone().all(|letter| b"ftr".contains(&letter)) && prefix.any(|letter| letter != b'r')
+}
 
+/// The position after the string whose first quote is at `start`.
+fn string_end(bytes: &[u8], start: usize, nesting: usize) -> Option<usize> {
+    let (quote, delimiter) = (bytes[start], delimiter(bytes, start));
     let mut at = start + delimiter.len();
     loop {
         let run = memchr::memchr3(quote, b'\\', b'{', bytes.get(at..)?)?;
@@ -233,7 +275,7 @@ fn string_end(bytes: &[u8], start: usize, nesting: usize) -> Option<usize> {
             (b'\\', Some(b'{')) => at += 1,
             (b'\\', _) => at += escape_length(bytes, at)?,
             (b'{', Some(b'{')) => at += 2,
-            (b'{', _) if interpolates => at = field_end(bytes, at + 1, nesting + 1)?,
+            (b'{', _) if interpolates(bytes, start) => at = field_end(bytes, at + 1, nesting + 1)?,
             _ if bytes[at..].starts_with(delimiter) => return Some(at + delimiter.len()),
             _ => at += 1,
         }

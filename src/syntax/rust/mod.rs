@@ -20,9 +20,11 @@ use super::{Conventions, Frontend, Includes};
 pub struct Rust;
 
 static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| {
-    Grammar::new(tree_sitter_rust::LANGUAGE.into(), |text| {
-        Ok(text.as_bytes().into())
-    })
+    Grammar::new(
+        tree_sitter_rust::LANGUAGE.into(),
+        |text| Ok(text.as_bytes().into()),
+        scanner::abridge,
+    )
 });
 
 impl Frontend for Rust {

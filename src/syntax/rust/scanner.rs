@@ -1,6 +1,7 @@
 //! Finds the items of a Rust file from its tokens, knowing strings, comments and brackets.
 
 use super::identifier;
+use crate::syntax::abridged::Abridged;
 use crate::syntax::form::{Name, Span};
 use crate::syntax::outline::{Item, ItemKind, byte_set, is_word_byte, word_at};
 
@@ -82,6 +83,40 @@ pub fn strings(text: &str) -> Option<Vec<(std::ops::Range<usize>, bool)>> {
             _ => {}
         }
     }
+}
+
+/// Leaves out comments, the contents of strings, and the arguments of macros, which are parsed apart.
+pub fn abridge(text: &str) -> Option<Abridged<'_>> {
+    let (mut tokens, mut abridged) = (Tokens { text, at: 0 }, Abridged::new(text));
+    let mut previous = ["", ""];
+    loop {
+        let (gap, token) = (tokens.at, tokens.next()?);
+        let start = tokens.at - token.len();
+        if start > gap + 1 {
+            abridged.replace(gap..start, "\n");
+        }
+        let end = match (previous, token) {
+            (_, "") => return Some(abridged),
+            ([name, "!"], "(" | "[" | "{") if names_macro(name) => {
+                tokens.close_group()?;
+                tokens.at - 1
+            }
+            _ if token.starts_with('"') => start + token.rfind('"')?,
+            _ => start,
+        };
+        if end > start + 2 {
+            abridged.replace(start + 1..end, "x");
+        }
+        previous = [previous[1], token];
+    }
+}
+
+/// Whether a token before `!` is a name, and not what may come before a negation.
+fn names_macro(token: &str) -> bool {
+    const KEYWORDS: [&str; 9] = [
+        "if", "while", "match", "return", "break", "yield", "in", "mut", "const",
+    ];
+    token.bytes().next().is_some_and(is_word_byte) && !KEYWORDS.contains(&token)
 }
 
 /// The name of the type that an `impl` header extends.
