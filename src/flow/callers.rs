@@ -160,7 +160,7 @@ struct Search<'e, 'p> {
 impl Search<'_, '_> {
     fn files(&self, words: &[(&str, Use)]) -> Vec<FileId> {
         let project = self.evaluator.project;
-        let mut files = project.files_using(words);
+        let mut files = project.files_near(self.plan.wanted.file, words);
         files.retain(|&file| self.in_tests || !project.is_test_file(file));
         files
     }
@@ -234,7 +234,7 @@ impl Search<'_, '_> {
                     .is_some_and(|first| sink.keywords.iter().any(|keyword| *keyword == first.name))
         });
         // With a common name, a call can be told for ours only where the class is named too.
-        let is_distinct = !self.evaluator.methods_named(name).is_empty();
+        let is_distinct = !self.evaluator.methods_named(class.file, name).is_empty();
         let mut family: Vec<_> = project.ancestors(class).collect();
         family.extend(
             project

@@ -4,8 +4,10 @@
 //! by a call knows its arguments. One that was not is *open*, and asks the project for its callers.
 //! Each frame remembers the frame that needed it, and that chain is a finding's trail.
 
+use std::collections::hash_map::Entry;
 use std::ops::Range;
 use std::rc::Rc;
+use std::sync::atomic::Ordering;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -14,6 +16,7 @@ use super::value::{Argument, Lazy, Value};
 use crate::graph::{Graph, NodeId, Operand};
 use crate::project::{ItemId, Project, Unit};
 use crate::syntax::form::{Name, Span};
+use crate::syntax::outline::ItemKind;
 
 /// How many values one root may work out.
 pub const MAX_STEPS: u32 = 1_000_000;
@@ -27,8 +30,17 @@ const MAX_SEARCH_STEPS: u32 = 6_000;
 
 /// After this many, it gives up on the functions that it is in, except for the nearest.
 const MAX_DISTANT_STEPS: u32 = 2 * MAX_SEARCH_STEPS;
-/// After this many in all, no search of a root starts afresh.
-const MAX_FRESH_STEPS: u32 = 100_000;
+/// How many steps a side question may take.
+const MAX_BRIEF_STEPS: u32 = 200;
+/// The steps for a search that starts afresh, until its root has taken so many in all.
+#[derive(Clone, Copy)]
+pub struct Allowance {
+    pub steps: u32,
+    pub until: u32,
+}
+/// An attempt that has put off a search gives way to one that makes it after this many.
+const MAX_LOCAL_STEPS: u32 = 600;
+
 /// How many hops and steps the search for one shape may take.
 const MAX_SHAPE_HOPS: u32 = 5;
 const MAX_SHAPE_STEPS: u32 = 400;
@@ -94,10 +106,12 @@ pub struct Evaluator<'p> {
     pub shared: &'p Shared<'p>,
     pub mode: Mode,
     frames: Vec<Frame<'p>>,
-    /// A value that is still being worked out is `None`.
-    values: FxHashMap<(FrameId, NodeId, Mode), Option<Value<'p>>>,
+    /// Where the value of each node is in `values`, by [`Mode::key`].
+    slots: FxHashMap<u64, u32>,
+    /// A value that depends on itself adds nothing to itself, so each starts as `Never`.
+    values: Vec<Value<'p>>,
     /// The frames that a frame has entered, by what for.
-    entered: FxHashMap<(FrameId, ItemId, NodeId, Mode), FrameId>,
+    entered: FxHashMap<(Option<FrameId>, ItemId, NodeId, Mode), FrameId>,
     /// The value of each lazy union, which is kept so that its address stays its own.
     unions: FxHashMap<(usize, Mode), (Lazy<'p>, Value<'p>)>,
     /// The functions whose callers have been looked for, and the code that this took.
@@ -111,7 +125,9 @@ pub struct Evaluator<'p> {
     steps: u32,
     total_steps: u32,
     depth: u32,
-    /// Whether a search was left out for want of reach.
+    /// Whether searches for callers and stores are put off.
+    pub is_local: bool,
+    /// Whether a search was put off, or left out for want of reach.
     pub out_of_reach: bool,
     /// Whether the limit on steps or on chains was passed.
     pub exhausted: bool,
@@ -126,7 +142,8 @@ impl<'p> Evaluator<'p> {
             shared,
             mode,
             frames: Vec::new(),
-            values: FxHashMap::default(),
+            slots: FxHashMap::default(),
+            values: Vec::new(),
             entered: FxHashMap::default(),
             unions: FxHashMap::default(),
             searched: FxHashSet::default(),
@@ -136,6 +153,7 @@ impl<'p> Evaluator<'p> {
             total_steps: 0,
             steps: 0,
             depth: 0,
+            is_local: false,
             out_of_reach: false,
             exhausted: false,
             displaying: 0,
@@ -194,7 +212,11 @@ impl<'p> Evaluator<'p> {
 
     /// The open frame in which `hop.to` looks at `node` of an item, made the first time.
     pub fn visit(&mut self, item: ItemId, node: NodeId, hop: Hop, reach: u32) -> FrameId {
-        let key = (hop.to, item, node, self.mode);
+        let is_common = self.mode == Mode::Shape
+            || (matches!(hop.through, Through::Global(_))
+                && self.project.item(item).kind == ItemKind::Statement
+                && self.project.item(self.item(hop.to)).kind != ItemKind::Statement);
+        let key = (Some(hop.to).filter(|_| !is_common), item, node, self.mode);
         if let Some(&frame) = self.entered.get(&key) {
             return frame;
         }
@@ -217,8 +239,21 @@ impl<'p> Evaluator<'p> {
         std::iter::successors(of(frame), move |hop| of(hop.to))
     }
 
+    /// Whether the callers and stores behind a frame may be searched for.
+    pub fn may_search(&mut self, frame: FrameId) -> bool {
+        let is_open = self.mode == Mode::Shape || (!self.is_local && self.frame(frame).reach > 0);
+        let may = is_open && !self.is_too_far(frame);
+        self.out_of_reach |= !may;
+        may
+    }
+
+    /// Whether an attempt that puts off searches has grown too long to be worth finishing.
+    pub fn is_abandoned(&self) -> bool {
+        self.is_local && self.out_of_reach && self.total_steps > MAX_LOCAL_STEPS
+    }
+
     pub fn is_too_far(&self, frame: FrameId) -> bool {
-        self.frame(frame).hops >= MAX_HOPS || self.steps > MAX_SEARCH_STEPS
+        self.is_abandoned() || self.frame(frame).hops >= MAX_HOPS || self.steps > MAX_SEARCH_STEPS
     }
 
     /// Counts a search for callers against the root's limit, and tells whether it may be made. The
@@ -249,20 +284,34 @@ impl<'p> Evaluator<'p> {
         (self.steps, self.total_steps, self.shape_start) = (0, 0, (0, 0));
     }
 
+    /// Shortens the current search.
+    pub fn leave_steps(&mut self, steps: u32) {
+        self.steps = MAX_SEARCH_STEPS - steps;
+    }
+
     pub fn total_steps(&self) -> u32 {
         self.total_steps
     }
 
     /// Runs a search that is a question of its own, with steps that the others have not used up.
-    pub fn afresh<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        if self.total_steps >= MAX_FRESH_STEPS {
+    pub fn afresh<T>(&mut self, allowance: Allowance, work: impl FnOnce(&mut Self) -> T) -> T {
+        if self.total_steps >= allowance.until {
             return work(self);
         }
-        let start = MAX_SEARCH_STEPS / 2;
+        let start = MAX_SEARCH_STEPS - allowance.steps;
         let before = std::mem::replace(&mut self.steps, start);
         self.shape_start.1 = start;
         let result = work(self);
         (self.steps, self.shape_start.1) = (before, before);
+        result
+    }
+
+    /// Runs a side question, which may take only a few of the steps that are left.
+    pub fn briefly<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let withheld = (MAX_SEARCH_STEPS - MAX_BRIEF_STEPS).saturating_sub(self.steps);
+        self.steps += withheld;
+        let result = work(self);
+        self.steps -= withheld;
         result
     }
 
@@ -338,43 +387,40 @@ impl<'p> Evaluator<'p> {
         )
     }
 
-    pub fn value(&mut self, frame: FrameId, mut node: NodeId) -> Value<'p> {
-        if self.mode == Mode::Shape {
-            node = self.graph(frame).object(node);
+    /// The node that stands for another in the current mode: checks do not change a shape.
+    pub fn as_seen(&self, frame: FrameId, node: NodeId) -> NodeId {
+        match self.mode {
+            Mode::Shape => self.graph(frame).object(node),
+            Mode::Full => node,
         }
+    }
+
+    pub fn value(&mut self, frame: FrameId, node: NodeId) -> Value<'p> {
+        let node = self.as_seen(frame, node);
         let (frame, fixed) = self.home(frame, node);
         if let Some(lazy) = fixed.cloned() {
             return self.force(&lazy);
         }
-        let key = (frame, node, self.mode);
-        if let Some(known) = self.values.get(&key) {
-            // A value that depends on itself adds nothing to itself.
-            return known.clone().unwrap_or(Value::Never);
-        }
-        if self.steps > MAX_DISTANT_STEPS && self.frame(frame).hops > 1 {
-            return self.cut_short(self.at(frame, node), Vec::new());
-        }
+        let is_distant =
+            self.is_abandoned() || (self.steps > MAX_DISTANT_STEPS && self.frame(frame).hops > 1);
+        let slot = self.values.len();
+        match self.slots.entry(self.mode.key(frame, node)) {
+            Entry::Occupied(known) => return self.values[*known.get() as usize].clone(),
+            Entry::Vacant(_) if is_distant => {
+                return self.cut_short(self.at(frame, node), Vec::new());
+            }
+            Entry::Vacant(new) => new.insert(slot as u32),
+        };
         if self.mode == Mode::Full {
             self.shape_start = (self.frame(frame).hops, self.steps);
         }
-        self.values.insert(key, None);
-        let value = self
-            .nested(|this| this.compute(frame, node))
-            .map(|value| self.shallow(value, self.at(frame, node)))
-            .unwrap_or_else(|| self.cut_short(self.at(frame, node), Vec::new()));
-        self.values.insert(key, Some(value.clone()));
+        self.values.push(Value::Never);
+        let value = match self.nested(|this| this.compute(frame, node)) {
+            Some(value) if !value.is_too_deep() => value,
+            value => self.cut_short(self.at(frame, node), Vec::from_iter(value.map(Lazy::Ready))),
+        };
+        self.values[slot] = value.clone();
         value
-    }
-
-    /// Text that is put into itself doubles its depth each time, and is walked by recursion.
-    fn shallow(&self, value: Value<'p>, at: At) -> Value<'p> {
-        let is_deep =
-            |one: &Value<'p>| matches!(one, Value::Text(text) if text.depth() > 2 * MAX_CHAIN);
-        if value.alternatives().iter().any(is_deep) {
-            self.cut_short(at, vec![Lazy::Ready(value)])
-        } else {
-            value
-        }
     }
 
     /// Applies `work` to each alternative of a value.
@@ -400,5 +446,27 @@ impl<'p> Evaluator<'p> {
         let values: Vec<_> = lazies.into_iter().map(|lazy| self.force(lazy)).collect();
         self.spend(values.len() / 4);
         Value::union(values)
+    }
+}
+
+impl Drop for Evaluator<'_> {
+    fn drop(&mut self) {
+        self.shared
+            .steps
+            .fetch_add(self.values.len(), Ordering::Relaxed);
+    }
+}
+
+impl Mode {
+    fn key(self, frame: FrameId, node: NodeId) -> u64 {
+        u64::from(frame.0) << 33 | (self as u64) << 32 | u64::from(node.0)
+    }
+}
+
+impl Value<'_> {
+    /// Text that is put into itself doubles its depth each time, and is walked by recursion.
+    fn is_too_deep(&self) -> bool {
+        // A choice has at most one text, which comes last.
+        matches!(self.alternatives().last(), Some(Value::Text(text)) if text.depth() > 2 * MAX_CHAIN)
     }
 }

@@ -260,8 +260,7 @@ impl<'p> Evaluator<'p> {
         if self.is_shape_too_far(at.frame) {
             return None;
         }
-        if self.is_too_far(at.frame) || (self.mode == Mode::Full && reach == 0) {
-            self.out_of_reach = true;
+        if !self.may_search(at.frame) {
             return Some(self.cut_short(at, Vec::new()));
         }
         let project = self.project;

@@ -17,6 +17,9 @@ use crate::syntax::outline::ItemKind;
 /// Through how many returns, or into how many callees, text is followed.
 const MAX_DEPTH: u32 = 2;
 
+/// A larger map describes a query, as the context of a page does, and is not sent to be run.
+const MAX_ENTRIES: usize = 8;
+
 /// The roots that the literals at these positions lead to, each with its item.
 pub fn roots<'p>(shared: &'p Shared<'p>, item: ItemId, shapes: &[u32]) -> Vec<(ItemId, Root<'p>)> {
     let graph = &shared.project.unit(item).graph;
@@ -165,6 +168,7 @@ impl Evaluator<'_> {
                         call,
                         handed: crate::graph::Handed::Receiver,
                     } => holds(value) || (has_argument(*call) && is_mutation(self, graph, *call)),
+                    Node::Map(entries) if entries.len() > MAX_ENTRIES => false,
                     _ => kind.inputs().iter().any(holds),
                 };
                 holders.extend(takes.then_some(node));

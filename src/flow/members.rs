@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::evaluator::{At, Evaluator, FrameId, Mode};
 use super::value::{Callable, Lazy, Object, Opaque, Patched, Shape, Value};
-use crate::graph::NodeId;
+use crate::graph::{Key, Node, NodeId, Operand};
 use crate::library::Meaning;
 use crate::project::{Base, ItemId, Member, Symbol};
 use crate::syntax::form::{INHERITED, Name, Role};
@@ -61,6 +61,9 @@ impl<'p> Evaluator<'p> {
                 }
                 continue;
             }
+            let Some(lazy) = self.under_assignments(lazy, &is_sure, &mut fields) else {
+                continue;
+            };
             let value = self.force(&lazy);
             for one in value.alternatives() {
                 let Value::Patched(patched) = one else {
@@ -78,6 +81,34 @@ impl<'p> Evaluator<'p> {
         }
         self.spend(bases.len());
         (fields, Value::union(bases))
+    }
+
+    /// Peels a run of assignments to fields straight off the graph, which is far cheaper than making
+    /// a value of each. Gives nothing if one of them is sure to be the one that is wanted.
+    fn under_assignments(
+        &mut self,
+        mut lazy: Lazy<'p>,
+        is_sure: impl Fn(&str) -> Option<bool>,
+        fields: &mut Vec<Lazy<'p>>,
+    ) -> Option<Lazy<'p>> {
+        let mut count = 0;
+        while let Lazy::Node(frame, Operand { node, .. }) = lazy
+            && let node = self.as_seen(frame, node)
+            && let (frame, None) = self.home(frame, node)
+            && let Node::With {
+                base,
+                key: Key::Field(field),
+                value,
+                ..
+            } = self.graph(frame).node(node)
+        {
+            let wanted = is_sure(field);
+            fields.extend(wanted.map(|_| Lazy::Node(frame, *value)));
+            (wanted != Some(true)).then_some(())?;
+            (lazy, count) = (self.lazy(frame, *base), count + 1);
+        }
+        self.spend(count / 8);
+        Some(lazy)
     }
 
     pub fn class_of(&mut self, value: &Value<'p>) -> Option<ItemId> {

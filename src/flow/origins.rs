@@ -23,7 +23,7 @@ pub struct Found<'p> {
 
 impl<'p> Evaluator<'p> {
     pub fn worst_origin_of(&mut self, value: &Value<'p>) -> Option<Found<'p>> {
-        self.worst_origin(vec![Lazy::Ready(value.clone())], None)
+        self.briefly(|this| this.worst_origin(vec![Lazy::Ready(value.clone())], None))
     }
 
     /// The least trusted source among some values and all that they are made from.

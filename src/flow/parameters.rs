@@ -2,7 +2,7 @@
 
 use super::callers::{CallSite, Style};
 use super::effects::parameter_for;
-use super::evaluator::{At, Evaluator, FrameId, Hop, Mode, Through};
+use super::evaluator::{Allowance, At, Evaluator, FrameId, Hop, Mode, Through};
 use super::targets::{Target, receiver_argument};
 use super::value::{
     Argument, Callable, CollectionKind, Count, Declared, Item, Lazy, Origin, Shape, Value,
@@ -12,6 +12,12 @@ use crate::library::Operation;
 use crate::project::ItemId;
 use crate::syntax::form::{Name, ParameterKind, Passing, Role, Type};
 use crate::syntax::outline::ItemKind;
+
+/// For the query that one caller of a wrapper writes.
+const FOR_CALLER: Allowance = Allowance {
+    steps: 3000,
+    until: 100_000,
+};
 
 impl<'p> Evaluator<'p> {
     pub fn parameter(&mut self, frame: FrameId, function: u32, index: u32) -> Value<'p> {
@@ -232,8 +238,7 @@ impl<'p> Evaluator<'p> {
         if self.mode == Mode::Shape {
             return self.unknown(at).into();
         }
-        if reach == 0 || self.is_too_far(frame) {
-            self.out_of_reach = true;
+        if !self.may_search(frame) {
             return self.cut_short(at, Vec::new());
         }
         let Some(callers) = self.callers(item, frame) else {
@@ -293,7 +298,7 @@ impl<'p> Evaluator<'p> {
             let graph = self.graph(caller);
             let hands_on = matches!(direct_argument(function, &arguments, index as usize), Some(Lazy::Node(_, operand)) if graph.hands_on(operand.node));
             self.is_wrapper = hands_on;
-            values.push(self.afresh(work));
+            values.push(self.afresh(FOR_CALLER, work));
             self.is_wrapper = true;
         }
 
@@ -342,7 +347,10 @@ impl<'p> Evaluator<'p> {
             .sink_methods(&function.name)
             .any(|(_, sink)| sink.anywhere)
             && operand.node == first.value.node
-            && matches!(self.shape(frame, operand.node), Value::Text(text) if text.has_sql())
+            && (self.receiver_names_handle(
+                frame,
+                graph.call(site.node).map_or(site.node, |call| call.callee),
+            ) || matches!(self.shape(frame, operand.node), Value::Text(text) if text.has_sql()))
     }
 
     /// The arguments that a call site gives a function, from the receiver on.

@@ -2,12 +2,11 @@
 
 use std::rc::Rc;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
 use rustc_hash::FxHashMap;
 
 use super::conversion::{Conversion, Hole};
-use super::evaluator::{At, Evaluator, FrameId, MAX_CHAIN, MAX_STEPS, Mode};
+use super::evaluator::{Allowance, At, Evaluator, FrameId, MAX_CHAIN, MAX_STEPS, Mode};
 use super::formats::{Filling, Syntax};
 use super::origins::Found;
 use super::sinks::{Root, RootText, Taker};
@@ -23,6 +22,9 @@ use crate::template::{Check, Extent, Query, Step, Template};
 
 /// How many callers and stores one value is looked for in, roughly.
 const REACH: u32 = 600;
+const BRIEF_STEPS: u32 = 300;
+/// How many steps the origin of one hole may take. The holes of a query share ten times as many.
+const ORIGIN_STEPS: u32 = 1500;
 
 /// The values at a root that are not proven safe. A wrapper adds its callers to `relayed` instead.
 pub fn splices<'p>(
@@ -32,37 +34,55 @@ pub fn splices<'p>(
     relayed: &mut Vec<(ItemId, Root<'p>)>,
 ) -> Vec<Splice> {
     // Most text is decided by its own function, with no search for callers.
-    let Some(mut attempt) = Attempt::new(shared, item, root, 0) else {
-        return Vec::new();
-    };
-    let is_untouched = matches!(*attempt.query.template, Template::Hole(hole) if attempt.query.holes[hole].is_empty())
-        && attempt.evaluator.out_of_reach;
-    if is_untouched
-        && !matches!(root.taker, Taker::Unknown | Taker::User)
-        && let Some(roots) = super::wrappers::relayed(shared, item, root)
-    {
-        relayed.extend(roots);
-        return Vec::new();
-    }
-    let is_derived = |hole: &Hole<'_>| {
-        hole.values
-            .iter()
-            .any(|value| !value.provenance.inputs.is_empty())
-    };
-    if attempt.evaluator.out_of_reach || attempt.holes.iter().any(is_derived) {
-        let Some(further) = Attempt::new(shared, item, root, REACH) else {
+    let local = Draft::new(shared, item, root, Search::None);
+    let mut search = Search::Thorough;
+    if !local.evaluator.is_abandoned() {
+        let Some(attempt) = local.judged(root) else {
             return Vec::new();
         };
-        attempt = further;
+        if !attempt.evaluator.out_of_reach {
+            return attempt.splices(root);
+        }
+        let is_untouched = matches!(*attempt.query.template, Template::Hole(hole) if attempt.query.holes[hole].is_empty());
+        if is_untouched
+            && !matches!(root.taker, Taker::Unknown | Taker::User)
+            && let Some(roots) = super::wrappers::relayed(shared, item, root)
+        {
+            relayed.extend(roots);
+            return Vec::new();
+        }
+        if root.taker.is_doubted(attempt.reading) {
+            search = Search::Brief;
+        }
     }
-    attempt.splices(root)
+    let attempt = Draft::new(shared, item, root, search).judged(root);
+    attempt.map_or_else(Vec::new, |attempt| attempt.splices(root))
 }
 
-/// Whether a root's own function leaves some value of its text unproven.
+/// Whether a root's own function may leave some value of its text unproven.
 pub fn may_expose<'p>(shared: &'p Shared<'p>, item: ItemId, root: &Root<'p>) -> bool {
-    Attempt::new(shared, item, root, 0).is_some()
+    let local = Draft::new(shared, item, root, Search::None);
+    local.evaluator.is_abandoned() || local.judged(root).is_some()
 }
 
+/// How far callers and stores are searched for the text.
+#[derive(Clone, Copy, PartialEq)]
+enum Search {
+    None,
+    /// For a call of which only the name suggests SQL.
+    Brief,
+    Thorough,
+}
+
+/// The text at a root.
+struct Draft<'p> {
+    evaluator: Evaluator<'p>,
+    frame: FrameId,
+    text: Text<'p>,
+    at: At,
+}
+
+/// A query that has some hole which is not proven safe.
 struct Attempt<'p> {
     evaluator: Evaluator<'p>,
     frame: FrameId,
@@ -72,23 +92,41 @@ struct Attempt<'p> {
     reading: Reading,
 }
 
-impl<'p> Attempt<'p> {
-    /// Gives nothing if the text is proven safe, or is no SQL.
-    fn new(shared: &'p Shared<'p>, item: ItemId, root: &Root<'p>, reach: u32) -> Option<Self> {
+impl<'p> Draft<'p> {
+    fn new(shared: &'p Shared<'p>, item: ItemId, root: &Root<'p>, search: Search) -> Self {
         let mut evaluator = Evaluator::new(shared, Mode::Full);
-        let frame = evaluator.open(item, None, reach);
+        let frame = evaluator.open(item, None, REACH);
+        evaluator.is_local = search == Search::None;
+        if search == Search::Brief {
+            evaluator.leave_steps(BRIEF_STEPS);
+        }
         evaluator.is_wrapper = matches!(root.text, RootText::Value(operand) if evaluator.graph(frame).hands_on(operand.node));
         let (text, at) = evaluator.root_text(frame, root);
         evaluator.is_wrapper = false;
-        shared
-            .steps
-            .fetch_add(evaluator.total_steps() as usize, Ordering::Relaxed);
+
         if evaluator.exhausted {
             let limits = format!(
                 "the text of a query takes more than {MAX_STEPS} steps, or a chain of more than {MAX_CHAIN}, to work out"
             );
             shared.project.report_at(item.file, at.span, &limits);
         }
+        Self {
+            evaluator,
+            frame,
+            text,
+            at,
+        }
+    }
+
+    /// Gives nothing if the text is proven safe, or is no SQL.
+    fn judged(self, root: &Root<'p>) -> Option<Attempt<'p>> {
+        let Self {
+            evaluator,
+            frame,
+            text,
+            at,
+        } = self;
+        let item = evaluator.item(frame);
         if !text.has_hole() {
             return None;
         }
@@ -116,15 +154,10 @@ impl<'p> Attempt<'p> {
             Taker::User if reading == Reading::Clauses => (None, Extent::Fragment),
             _ => return None,
         };
-        let is_doubted = matches!(
-            root.taker,
-            Taker::Namesake {
-                is_handle: false,
-                ..
-            }
-        ) && reading == Reading::Other;
         // A parameter that is not yet known may turn out to be the SQL.
-        if is_doubted && (!evaluator.out_of_reach || reach > 0 || text.has_words()) {
+        if root.taker.is_doubted(reading)
+            && (!evaluator.out_of_reach || !evaluator.is_local || text.has_words())
+        {
             return None;
         }
         let driver = library
@@ -146,7 +179,7 @@ impl<'p> Attempt<'p> {
             library: driver.map(|driver| driver.name.clone()),
         };
         let verdicts = reconstruct::verdicts(&query);
-        verdicts.iter().any(Option::is_some).then_some(Self {
+        verdicts.iter().any(Option::is_some).then_some(Attempt {
             evaluator,
             frame,
             query,
@@ -155,7 +188,8 @@ impl<'p> Attempt<'p> {
             reading,
         })
     }
-
+}
+impl<'p> Attempt<'p> {
     fn splices(self, root: &Root<'p>) -> Vec<Splice> {
         let Self {
             mut evaluator,
@@ -166,6 +200,7 @@ impl<'p> Attempt<'p> {
             reading,
         } = self;
         let query = Arc::new(query);
+        evaluator.is_local = false;
         let item = evaluator.item(frame);
         let reaches_sink = matches!(root.taker, Taker::Library(..) | Taker::Namesake { .. });
         let is_certain = matches!(
@@ -177,6 +212,10 @@ impl<'p> Attempt<'p> {
                 }
         ) || reading != Reading::Other;
         let mut splices = Vec::new();
+        let allowance = Allowance {
+            steps: ORIGIN_STEPS,
+            until: evaluator.total_steps() + 10 * ORIGIN_STEPS,
+        };
         for (index, (hole, exposure)) in holes.into_iter().zip(verdicts).enumerate() {
             let Some(exposure) = exposure else { continue };
             let mut values = hole.values;
@@ -197,7 +236,7 @@ impl<'p> Attempt<'p> {
                 source,
                 origin,
                 cut_short,
-            }) = evaluator.afresh(|evaluator| {
+            }) = evaluator.afresh(allowance, |evaluator| {
                 evaluator.worst_origin(values, Some(hole.site.expression.frame))
             })
             else {

@@ -6,6 +6,7 @@ use super::value::{Argument, Lazy, Shape, Value};
 use crate::graph::{Node, NodeId, Operand};
 use crate::library::{self, Library, Sink};
 use crate::project::{FileId, ItemId, Project};
+use crate::reconstruct::Reading;
 use crate::sql::Dialect;
 use crate::syntax::form::{INHERITED, Name, Passing, Span};
 use crate::syntax::outline::{word_at, word_before};
@@ -66,6 +67,19 @@ pub enum Taker<'p> {
     Unknown,
     /// The caller of an entry point.
     User,
+}
+
+impl Taker<'_> {
+    /// Whether nothing but a method's name suggests that a text of this reading is SQL.
+    pub fn is_doubted(self, reading: Reading) -> bool {
+        matches!(
+            self,
+            Self::Namesake {
+                is_handle: false,
+                ..
+            }
+        ) && reading == Reading::Other
+    }
 }
 
 /// Whether a variable or field is named like a connection or cursor.
@@ -307,22 +321,24 @@ impl<'p> Evaluator<'p> {
             }));
         }
         let (library, sink) = found?;
-        let written = graph
-            .span(graph.object(callee))
-            .text(project.text(self.item(frame).file));
-        let receiver = written
-            .trim_end_matches(name)
-            .trim_end_matches(['.', ' ', '\n', '(', ')'])
-            .rsplit(['.', ' '])
-            .next()
-            .unwrap_or_default();
         // A name that means nothing else is as good as a known receiver.
         let is_distinct = sink.anywhere && !library.packages.is_empty();
         Some(Taker::Namesake {
             library,
             sink,
-            is_handle: is_distinct || names_handle(receiver),
+            is_handle: is_distinct || self.receiver_names_handle(frame, callee),
         })
+    }
+
+    pub fn receiver_names_handle(&self, frame: FrameId, callee: NodeId) -> bool {
+        let graph = self.graph(frame);
+        let written = graph
+            .span(graph.object(callee))
+            .text(self.project.text(self.item(frame).file));
+        let receiver = written
+            .trim_end_matches(graph.callee_name(callee))
+            .trim_end_matches(['.', ' ', '\n', '(', ')']);
+        receiver.rsplit(['.', ' ']).next().is_some_and(names_handle)
     }
 
     /// Whether a file imports a sink under this name.

@@ -68,14 +68,14 @@ impl<'p> Evaluator<'p> {
                     .flat_map(|heirs| heirs.iter()),
             );
             let by_name = project
-                .files_using(&[(name, Use::Any)])
+                .files_near(class.file, &[(name, Use::Any)])
                 .into_iter()
                 .filter(|&file| project.mentions(file, name));
             let mut files: Vec<FileId> = by_name.take(MAX_FILES_BY_NAME + 1).collect();
             let is_rare = files.len() <= MAX_FILES_BY_NAME;
             if !is_rare {
                 let class_name = &project.item(class).name;
-                files = project.files_using(&[(name, Use::Any), (class_name, Use::Any)]);
+                files = project.files_near(class.file, &[(name, Use::Any), (class_name, Use::Any)]);
                 files.retain(|&file| project.mentions(file, class_name));
                 files.extend(family.iter().map(|member| member.file));
                 files.sort_unstable();

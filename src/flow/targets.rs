@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::evaluator::{At, Evaluator, FrameId, Mode};
 use super::value::{Argument, Callable, Lazy, Shape, Value};
 use crate::graph::{Node, NodeId};
-use crate::project::{Base, ItemId, Member, Symbol};
+use crate::project::{Base, FileId, ItemId, Member, Symbol};
 use crate::syntax::form::{INHERITED, Name, Passing};
 use crate::syntax::outline::ItemKind;
 
@@ -152,7 +152,7 @@ impl<'p> Evaluator<'p> {
                 (_, Some(class)) => self.methods_of(class, &held, name),
                 (Value::Opaque(opaque), None) if opaque.lists(name) => Vec::new(),
                 (Value::Opaque(opaque), None) if matches!(opaque.shape, Shape::Unknown) => {
-                    self.methods_named(name)
+                    self.methods_named(self.item(at.frame).file, name)
                 }
                 (_, None) if project.conventions.has_crates => {
                     // A trait of the project can extend a type of any library.
@@ -160,7 +160,7 @@ impl<'p> Evaluator<'p> {
                         project.item(owner).kind == ItemKind::Extension
                             || project.unit(owner).header.interface
                     };
-                    self.methods_named(name)
+                    self.methods_named(self.item(at.frame).file, name)
                         .into_iter()
                         .filter(|&method| project.owner(method).is_some_and(extends))
                         .collect()
@@ -239,13 +239,17 @@ impl<'p> Evaluator<'p> {
                         .owner(method)
                         .is_some_and(|owner| project.unit(owner).header.interface)
             };
-            methods.extend(self.methods_named(name).into_iter().filter(is_provided));
+            methods.extend(
+                self.methods_named(class.file, name)
+                    .into_iter()
+                    .filter(is_provided),
+            );
         }
         methods
     }
 
     /// The project's methods of a name, if few have it and no library does.
-    pub fn methods_named(&self, name: &Name) -> Vec<ItemId> {
+    pub fn methods_named(&self, from: FileId, name: &Name) -> Vec<ItemId> {
         let catalog = &self.project.catalog;
         if matches!(
             catalog.method(name, None),
@@ -256,7 +260,7 @@ impl<'p> Evaluator<'p> {
             return Vec::new();
         }
         self.project
-            .namesakes(name)
+            .namesakes(from, name)
             .map(|methods| methods.to_vec())
             .unwrap_or_default()
     }

@@ -124,7 +124,8 @@ impl<'p> Evaluator<'p> {
     pub fn is_called_with_request(&self, function: ItemId) -> bool {
         let project = self.project;
         let name = &project.item(function).name;
-        let files = project.files_using(&[(name, Use::Called), ("request", Use::Any)]);
+        let files =
+            project.files_near(function.file, &[(name, Use::Called), ("request", Use::Any)]);
         files
             .into_iter()
             .filter(|&file| !project.is_test_file(file))

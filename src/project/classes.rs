@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Cache, ItemId, Memo, Project, Symbol, line_before, occurrences};
+use super::{Cache, FileId, ItemId, Memo, Project, Symbol, line_before, occurrences};
 use crate::graph::NodeId;
 use crate::sieve::Use;
 use crate::syntax::form::{Name, Type};
@@ -76,7 +76,9 @@ impl Project<'_> {
             Symbol::Item(class) if is_class(&class) => class,
             // `impl Trait for other::Type`
             Symbol::External(name) if name == path.name() => {
-                let found = self.definitions(&name, &[], 1).unwrap_or_default();
+                let found = self
+                    .definitions(extension.file, &name, &[], 1)
+                    .unwrap_or_default();
                 found.into_iter().find(is_class).unwrap_or(extension)
             }
             _ => extension,
@@ -167,7 +169,7 @@ impl Project<'_> {
                 let can_have_heirs =
                     self.conventions.shares_objects || self.unit(base).header.interface;
                 for file in self
-                    .files_using(&[(name, Use::Any)])
+                    .files_near(class.file, &[(name, Use::Any)])
                     .into_iter()
                     .filter(|_| can_have_heirs)
                 {
@@ -236,7 +238,7 @@ impl Project<'_> {
     fn extension_member(&self, class: ItemId, name: &Name) -> Option<Member> {
         let class_name = &self.item(class).name;
         let extensions = self
-            .definitions(name, &[(class_name, Use::Any)], usize::MAX)?
+            .definitions(class.file, name, &[(class_name, Use::Any)], usize::MAX)?
             .into_iter()
             .filter_map(|id| self.parent(id));
         let mut own: Vec<_> = extensions
@@ -274,9 +276,9 @@ impl Project<'_> {
 
     /// The methods that a call of this name may mean when its receiver is unknown. There are none
     /// if the name is too common to tell.
-    pub fn namesakes(&self, name: &Name) -> Option<Arc<[ItemId]>> {
-        self.namesakes.get(name, || {
-            let mut methods = self.definitions(name, &[], MAX_NAMESAKE_FILES)?;
+    pub fn namesakes(&self, from: FileId, name: &Name) -> Option<Arc<[ItemId]>> {
+        self.namesakes.get(&(self.twinned(from), name.clone()), || {
+            let mut methods = self.definitions(from, name, &[], MAX_NAMESAKE_FILES)?;
             methods.retain(|&id| {
                 self.item(id).kind == ItemKind::Function
                     && !self.is_test(id)

@@ -9,8 +9,10 @@ mod modules;
 mod names;
 mod resolver;
 mod roles;
+mod twins;
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -64,8 +66,9 @@ pub struct Project<'p> {
     sieve: Option<Sieve>,
     files: Vec<File>,
     modules: modules::Modules,
+    audiences: twins::Audiences,
     module_members: Cache<(Module, Name), Option<Symbol>>,
-    namesakes: Cache<Name, Option<Arc<[ItemId]>>>,
+    namesakes: Cache<(Option<Module>, Name), Option<Arc<[ItemId]>>>,
     problems: Mutex<BTreeSet<Problem>>,
 }
 
@@ -81,6 +84,7 @@ pub struct Counters {
 struct File {
     source: OnceLock<Arc<SourceFile>>,
     outline: OnceLock<Box<Outline>>,
+    is_test: OnceLock<bool>,
 }
 
 struct Outline {
@@ -96,6 +100,7 @@ struct Outline {
     meanings: Cache<(Option<u32>, Name, bool), Option<Symbol>>,
     /// The statements that may import all of a module.
     wildcards: OnceLock<Vec<u32>>,
+    through_wildcards: Cache<(Option<u32>, Name), Option<Symbol>>,
 }
 
 impl<'p> Project<'p> {
@@ -134,10 +139,12 @@ impl<'p> Project<'p> {
             paths,
             sieve,
             modules,
+            audiences: twins::Audiences::default(),
             module_members: Cache::default(),
             namesakes: Cache::default(),
             problems: Mutex::new(problems.into_iter().flatten().collect()),
         };
+        project.audiences = project.find_audiences();
         project.adopt_libraries(libraries);
         project
     }
@@ -146,16 +153,26 @@ impl<'p> Project<'p> {
         self.sieve.is_none()
     }
 
-    pub fn all_files(&self) -> std::ops::Range<FileId> {
+    pub fn all_files(&self) -> Range<FileId> {
         0..self.paths.len() as FileId
     }
 
     /// The files that may use all these words. The caller checks the text.
     pub fn files_using(&self, words: &[(&str, Use)]) -> Vec<FileId> {
-        self.sieve.as_ref().map_or_else(
-            || self.all_files().collect(),
-            |sieve| sieve.files(words).collect(),
-        )
+        self.among(words, &[self.all_files()])
+    }
+
+    /// Those of them that may also use what `file` defines.
+    pub fn files_near(&self, file: FileId, words: &[(&str, Use)]) -> Vec<FileId> {
+        self.among(words, &self.audience(file))
+    }
+
+    fn among(&self, words: &[(&str, Use)], ranges: &[Range<FileId>]) -> Vec<FileId> {
+        let ranges = ranges.iter().cloned();
+        match &self.sieve {
+            Some(sieve) => ranges.flat_map(|range| sieve.files(words, range)).collect(),
+            None => ranges.flatten().collect(),
+        }
     }
 
     pub fn shaped_files(&self) -> Vec<FileId> {
@@ -291,6 +308,7 @@ impl<'p> Project<'p> {
                 first_bindings: Cache::default(),
                 meanings: Cache::default(),
                 wildcards: OnceLock::new(),
+                through_wildcards: Cache::default(),
             })
         })
     }

@@ -127,7 +127,12 @@ impl Modules {
         &self.entries[module.0 as usize]
     }
 
-    fn is_package(&self, module: Module) -> bool {
+    /// The modules that an absolute import could start from, with those of one name together.
+    pub fn tops(&self) -> impl Iterator<Item = &Vec<Module>> {
+        self.tops.values()
+    }
+
+    pub fn is_package(&self, module: Module) -> bool {
         self.entry(module).is_folder && self.entry(module).file.is_some()
     }
 }

@@ -96,6 +96,7 @@ impl Project<'_> {
     /// The items that define a name, in any scope. Gives up beyond `limit` files.
     pub fn definitions(
         &self,
+        near: FileId,
         name: &Name,
         beside: &[(&str, Use)],
         limit: usize,
@@ -117,7 +118,7 @@ impl Project<'_> {
                 && occurrences(text, name).any(is_defined)
         };
         let files: Vec<_> = self
-            .files_using(&words)
+            .files_near(near, &words)
             .into_iter()
             .filter(defines)
             .take(limit.saturating_add(1))

@@ -123,8 +123,18 @@ impl<'a, 'p> Resolver<'a, 'p> {
             {
                 Some(Symbol::Module(below))
             }
+            Symbol::Module(own)
+                if self.is_fresh() && self.project.module_file(*own) != Some(from.file) =>
+            {
+                self.project.module_member(module, name)
+            }
             _ => self.member(module, name, Some(from)),
         }
+    }
+
+    /// Whether no import has been followed yet, so that an answer holds for whoever asks.
+    fn is_fresh(&self) -> bool {
+        self.budget == MAX_IMPORTS && self.searching.is_empty()
     }
 
     fn in_packages<'s>(
@@ -162,7 +172,7 @@ impl<'a, 'p> Resolver<'a, 'p> {
             .unwrap_or(segments.len().checked_sub(1)?);
         let name = Name::new(segments[position].trim_end_matches('!'));
         let mut found = project
-            .definitions(&name, &[], 4)
+            .definitions(from.file, &name, &[], 4)
             .filter(|_| project.conventions.has_crates)?;
         found.retain(|&id| {
             id != from
@@ -216,8 +226,7 @@ impl<'a, 'p> Resolver<'a, 'p> {
     ) -> Option<Symbol> {
         let project = self.project;
         let item = project.item(from);
-        let is_fresh = self.budget == MAX_IMPORTS && self.searching.is_empty();
-        if !is_fresh
+        if !self.is_fresh()
             || item.kind == ItemKind::Statement
             || (project.conventions.has_crates && project.item_text(from).contains("::*"))
         {
@@ -298,6 +307,22 @@ impl<'a, 'p> Resolver<'a, 'p> {
                 found => found,
             });
         }
+        let wildcards = project.wildcard_statements(scope.file);
+        let is_wildcard = |from: ItemId| from.file == scope.file && wildcards.contains(&from.index);
+        if wildcards.is_empty() {
+            None
+        } else if self.is_fresh() && !from.is_some_and(is_wildcard) {
+            let known = &project.outline(scope.file).through_wildcards;
+            known.get(&(scope.container, name.clone()), || {
+                Resolver::new(project).in_wildcards(scope, name, None)
+            })
+        } else {
+            self.in_wildcards(scope, name, from)
+        }
+    }
+
+    fn in_wildcards(&mut self, scope: Scope, name: &Name, from: Option<ItemId>) -> Option<Symbol> {
+        let project = self.project;
         let key = (scope, name.clone());
         if self.searching.contains(&key) {
             return None;
@@ -363,6 +388,7 @@ impl<'a, 'p> Resolver<'a, 'p> {
                 .strip_prefix('@')
                 .is_some_and(|decorator| decorator.starts_with(&format!("{name}.")))
         };
+        let is_generated = |id| before.is_none() && project.is_generated(id);
         let definers = project.definers(scope.file, name);
         let count = definers.partition_point(|index| Some(index) <= visible.last());
         let mut definers = definers[..count].iter().rev().map(id).filter(in_scope);
@@ -378,9 +404,13 @@ impl<'a, 'p> Resolver<'a, 'p> {
             }
             Some(id) if project.is_import(id) => Some(id),
             _ => candidates().find(|&id| {
-                project.item(id).kind == ItemKind::Statement && self.bound(id, name).is_some()
+                project.item(id).kind == ItemKind::Statement
+                    && (is_generated(id) || self.bound(id, name).is_some())
             }),
         };
+        if statement.is_some_and(is_generated) {
+            return Some(Symbol::External(name.clone()));
+        }
         let Some(statement) = statement else {
             return candidates()
                 .find(|&id| {

@@ -12,6 +12,7 @@ const TEST_FOLDERS: [&str; 7] = [
     "benchmarks",
     "example_dags",
 ];
+const GENERATED_MARKS: [&str; 2] = ["DO NOT EDIT", "@generated"];
 const MIGRATION_FOLDERS: [&str; 4] = ["migrations", "migration", "db_migrations", "alembic"];
 
 impl Project<'_> {
@@ -25,6 +26,12 @@ impl Project<'_> {
 
     /// Whether a file holds tests or examples, by its path alone.
     pub fn is_test_file(&self, file: FileId) -> bool {
+        *self.files[file as usize]
+            .is_test
+            .get_or_init(|| self.is_named_for_tests(file))
+    }
+
+    fn is_named_for_tests(&self, file: FileId) -> bool {
         let stem = self
             .path(file)
             .file_stem()
@@ -43,6 +50,14 @@ impl Project<'_> {
                     || self
                         .declarations(item.file)
                         .any(|(_, declaration)| declaration.is_some_and(marked)))
+    }
+
+    /// Whether a statement is one long block of a generated file, such as protobuf's compiler writes.
+    /// What it binds is as unknown as a library's names are.
+    pub fn is_generated(&self, statement: ItemId) -> bool {
+        let text = self.item_text(statement);
+        let head = || &text[..text.floor_char_boundary(1024)];
+        text.len() > 4096 && GENERATED_MARKS.iter().any(|mark| head().contains(mark))
     }
 
     pub fn is_migration(&self, item: ItemId) -> bool {

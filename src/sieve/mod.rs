@@ -5,6 +5,7 @@
 pub mod shape;
 mod words;
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 
@@ -123,12 +124,16 @@ impl Sieve {
     }
 
     /// The files that may use every one of the words. No file that does is left out.
-    pub fn files<'s>(&'s self, words: &[(&str, Use)]) -> impl Iterator<Item = u32> + use<'s> {
+    pub fn files<'s>(
+        &'s self,
+        words: &[(&str, Use)],
+        among: Range<u32>,
+    ) -> impl Iterator<Item = u32> + use<'s> {
         let keys: smallvec::SmallVec<[_; 2]> = words
             .iter()
             .map(|&(word, how)| (words::hash_of(word), how))
             .collect();
-        self.select(move |group| {
+        self.select(among, move |group| {
             keys.iter().fold(u32::MAX, |files, &(key, how)| {
                 if files == 0 {
                     0
@@ -148,16 +153,23 @@ impl Sieve {
 
     /// The files in which [`shape::find`] finds something.
     pub fn shaped_files(&self) -> impl Iterator<Item = u32> {
-        self.select(|group| group.shaped)
+        self.select(0..u32::MAX, |group| group.shaped)
     }
 
-    fn select(&self, files: impl Fn(&Group) -> u32) -> impl Iterator<Item = u32> {
-        (0..)
-            .step_by(GROUP)
-            .zip(&self.groups)
-            .flat_map(move |(first, group)| {
-                words::bits(files(group).into()).map(move |bit| first + bit)
-            })
+    fn select(
+        &self,
+        among: Range<u32>,
+        files: impl Fn(&Group) -> u32,
+    ) -> impl Iterator<Item = u32> {
+        let first = among.start as usize / GROUP;
+        let end = (among.end as usize).div_ceil(GROUP).min(self.groups.len());
+        let in_group = move |index: usize| {
+            words::bits(files(&self.groups[index]).into())
+                .map(move |bit| (index * GROUP) as u32 + bit)
+        };
+        (first..end)
+            .flat_map(in_group)
+            .filter(move |file| among.contains(file))
     }
 }
 
