@@ -117,7 +117,7 @@ fn analyse_language(
     };
     let project = Project::open(language, paths, libraries, request);
     let sieved = Instant::now();
-    let flow = flow::run(&project, request.dialect, request.progress);
+    let flow = flow::run(&project, request);
     let followed = Instant::now();
     let cut_short = flow
         .splices

@@ -111,7 +111,7 @@ impl Judge<'_> {
         } else if splice.origin == Origin::Remote && splice.sink.is_some() {
             Rule::SqlInjection
         } else if splice.origin != Origin::Remote
-            && (project.is_test(splice.item) || project.is_migration(splice.item))
+            && (splice.is_auxiliary || project.is_auxiliary(splice.item))
         {
             Rule::DynamicSql
         } else {

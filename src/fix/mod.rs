@@ -12,6 +12,7 @@ mod python;
 mod rust;
 mod text;
 
+use std::cell::OnceCell;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -25,7 +26,8 @@ use crate::finding::{Finding, Location, Sink};
 use crate::language::Language;
 use crate::scan::Entry;
 use crate::source::SourceFile;
-use crate::syntax;
+use crate::syntax::outline::{Item, ItemKind};
+use crate::syntax::{self, form::Span};
 
 const MAX_BYTES_READ: usize = 1 << 20;
 /// Finding a node's parent takes as long as its statement is, so longer ones are left alone.
@@ -47,6 +49,8 @@ struct Request<'a> {
     findings: Vec<&'a Finding>,
     /// The most bytes that the function around the call may have.
     largest_scope: usize,
+    language: Language,
+    whole_tree: &'a OnceCell<Option<tree_sitter::Tree>>,
 }
 
 /// What a language module makes of a request.
@@ -86,17 +90,29 @@ fn fixes(findings: &[&Finding]) -> Option<Vec<(usize, Arc<Fix>)>> {
     (!by_sink.is_empty() && !is_notebook).then_some(())?;
 
     let language = Language::of(&file.path)?;
-    let tree = syntax::parse(language, &file.text)?;
+    let items = syntax::frontend(language)
+        .scan(&file.text)
+        .unwrap_or_default();
+    let whole = Span::new(0, file.text.len());
+    let mut trees = FxHashMap::default();
+    let whole_tree = OnceCell::new();
     let mut fixes = Vec::new();
     // Each call's function is read several times, which a generated file could make slow.
     let largest_scope = MAX_BYTES_READ / by_sink.len();
     for indices in by_sink.into_values() {
         let request = Request {
             largest_scope,
+            whole_tree: &whole_tree,
+            language,
             code: &file.text,
             sink: findings[indices[0]].sink.as_ref()?,
             findings: indices.iter().map(|index| findings[*index]).collect(),
         };
+        let part = function_around(&items, &request.sink.location.range).unwrap_or(whole);
+        let tree = trees
+            .entry(part)
+            .or_insert_with(|| syntax::parse_part(language, &file.text, part));
+        let Some(tree) = tree else { continue };
         let rewrite = match language {
             Language::Python => python::rewrite(tree.root_node(), &request),
             Language::Rust => rust::rewrite(tree.root_node(), &request),
@@ -124,6 +140,12 @@ fn fixes(findings: &[&Finding]) -> Option<Vec<(usize, Arc<Fix>)>> {
     Some(fixes)
 }
 
+fn function_around(items: &[Item], place: &Range<usize>) -> Option<Span> {
+    let before = items.partition_point(|item| item.span.start as usize <= place.start);
+    let item = items[..before].last()?;
+    (item.kind == ItemKind::Function && place.end <= item.span.end as usize).then_some(item.span)
+}
+
 /// Spares a file the parse when none of its findings can be fixed.
 fn is_promising(finding: &Finding, sink: &Sink) -> bool {
     sink.location.file.path == finding.splice.file.path
@@ -138,6 +160,12 @@ fn is_in(location: &Location, range: &Range<usize>) -> bool {
 }
 
 impl Request<'_> {
+    /// The root of the whole file, of which only the call's function is parsed at first.
+    fn file_root(&self) -> Option<tree_sitter::Node<'_>> {
+        let parse = || syntax::parse(self.language, self.code);
+        Some(self.whole_tree.get_or_init(parse).as_ref()?.root_node())
+    }
+
     /// The library of the call, in lower case.
     fn library(&self) -> String {
         self.sink

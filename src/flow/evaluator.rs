@@ -433,7 +433,16 @@ impl<'p> Evaluator<'p> {
             Value::Never => Value::Never,
             Value::Choice(all) if !self.spend(all.len()) => work(self, &all[0]),
             Value::Choice(all) => {
-                Value::union(all.iter().map(|one| work(self, one)).collect::<Vec<_>>())
+                let results: Vec<_> = all.iter().map(|one| work(self, one)).collect();
+                let is_unchanged = results
+                    .iter()
+                    .zip(all.iter())
+                    .all(|(new, old)| new.is_same(old));
+                if is_unchanged {
+                    value.clone()
+                } else {
+                    Value::union(results)
+                }
             }
             one => work(self, one),
         }

@@ -28,7 +28,12 @@ impl<'p> Evaluator<'p> {
             .map(|&[top, initial, _]| (top, self.lazy(frame, initial)))
             .collect();
         let mut round = self.round(frame, &body.nodes, start);
-        let mut values = vec![before, self.value(round, next)];
+        let after = self.value(round, next);
+        // An object that is only handed to calls, none of which changes it, stays as it is.
+        if after.is_same(&before) && self.graph(frame).object(next) == top {
+            return before;
+        }
+        let mut values = vec![before, after];
         // A value takes a round to pass from one variable to another.
         for _ in 0..self
             .variables_behind(frame, body, top, next)

@@ -38,7 +38,8 @@ enum Sought<'p> {
     Shape,
 }
 
-pub fn marked(project: &Project<'_>) -> Vec<Marked> {
+/// Without remote input, tests and migrations give only notes, so they may be left out.
+pub fn marked(project: &Project<'_>, with_auxiliary: bool) -> Vec<Marked> {
     let mut files: BTreeMap<FileId, Vec<Sought<'_>>> = BTreeMap::new();
     let mut add = |found: Vec<FileId>, sought| {
         found
@@ -108,11 +109,16 @@ pub fn marked(project: &Project<'_>) -> Vec<Marked> {
     Vec::from_iter(files)
         .into_par_iter()
         .with_max_len(8)
-        .flat_map_iter(|(file, sought)| in_file(project, file, &sought))
+        .flat_map_iter(|(file, sought)| in_file(project, file, &sought, with_auxiliary))
         .collect()
 }
 
-fn in_file(project: &Project<'_>, file: FileId, sought: &[Sought<'_>]) -> Vec<Marked> {
+fn in_file(
+    project: &Project<'_>,
+    file: FileId,
+    sought: &[Sought<'_>],
+    with_auxiliary: bool,
+) -> Vec<Marked> {
     let text = project.text(file);
     let mut marks: BTreeMap<ItemId, Marks<'_>> = BTreeMap::new();
     let code_at = |at: usize| {
@@ -225,6 +231,7 @@ fn in_file(project: &Project<'_>, file: FileId, sought: &[Sought<'_>]) -> Vec<Ma
     }
     marks
         .into_iter()
+        .filter(|&(item, _)| with_auxiliary || !project.is_auxiliary(item))
         .filter_map(|(item, marks)| confirmed(project, item, marks))
         .collect()
 }

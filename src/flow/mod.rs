@@ -60,7 +60,7 @@ use self::evaluator::{Evaluator, Mode};
 use self::marks::Marked;
 use self::sinks::Root;
 pub use self::value::Origin;
-use crate::analysis::Progress;
+use crate::analysis::Request;
 use crate::project::{Cache, FileId, ItemId, Project, occurrences};
 use crate::reconstruct::Exposure;
 use crate::sql::Dialect;
@@ -90,6 +90,8 @@ pub struct Splice {
     /// Whether the sink is known by more than its name.
     pub is_library_certain: bool,
     pub cut_short: bool,
+    /// Whether it was found from a call in a test, an example or a migration.
+    pub is_auxiliary: bool,
 }
 
 pub struct Passage {
@@ -119,7 +121,10 @@ pub struct Shared<'p> {
     steps: AtomicUsize,
 }
 
-pub fn run(project: &Project<'_>, dialect: Option<Dialect>, progress: &Progress) -> Flow {
+pub fn run(project: &Project<'_>, request: &Request<'_>) -> Flow {
+    let Request {
+        dialect, progress, ..
+    } = *request;
     let shared = Shared {
         project,
         dialect,
@@ -131,7 +136,7 @@ pub fn run(project: &Project<'_>, dialect: Option<Dialect>, progress: &Progress)
         roots: AtomicUsize::new(0),
         steps: AtomicUsize::new(0),
     };
-    let marked = marks::marked(project);
+    let marked = marks::marked(project, request.audit || project.may_take_remote_input());
     progress.total.fetch_add(marked.len(), Ordering::Relaxed);
     let analyse = |marked: &Marked| {
         let outcome = judged(&shared, marked.item, || roots_in(&shared, marked));

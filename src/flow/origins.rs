@@ -21,9 +21,18 @@ pub struct Found<'p> {
     pub cut_short: bool,
 }
 
+/// Whether to look at what unknown code makes a value from.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Depth {
+    Direct,
+    Derived,
+}
+
 impl<'p> Evaluator<'p> {
     pub fn worst_origin_of(&mut self, value: &Value<'p>) -> Option<Found<'p>> {
-        self.briefly(|this| this.worst_origin(vec![Lazy::Ready(value.clone())], None))
+        self.briefly(|this| {
+            this.worst_origin(vec![Lazy::Ready(value.clone())], Depth::Derived, None)
+        })
     }
 
     /// The least trusted source among some values and all that they are made from.
@@ -31,6 +40,7 @@ impl<'p> Evaluator<'p> {
     pub fn worst_origin(
         &mut self,
         values: Vec<Lazy<'p>>,
+        depth: Depth,
         splice: Option<FrameId>,
     ) -> Option<Found<'p>> {
         // The nearest sources come first, since their trails are the shortest.
@@ -92,6 +102,7 @@ impl<'p> Evaluator<'p> {
                 cut_short |= source.cut_short;
                 kept.push(Lazy::Any(source.inputs.clone()));
                 if !source.inputs.is_empty()
+                    && (depth == Depth::Derived || !source.is_indirect)
                     && seen.insert((Rc::as_ptr(&source.inputs).addr(), is_indirect))
                 {
                     pending.extend(

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::conversion::{Conversion, Hole};
 use super::evaluator::{Allowance, At, Evaluator, FrameId, MAX_CHAIN, MAX_STEPS, Mode};
 use super::formats::{Filling, Syntax};
-use super::origins::Found;
+use super::origins::{Depth, Found};
 use super::sinks::{Root, RootText, Taker};
 use super::text::{Site, Text};
 use super::value::{Argument, CollectionKind, Count, Item, Lazy, Opaque, Origin, Shape, Value};
@@ -201,7 +201,7 @@ impl<'p> Attempt<'p> {
         } = self;
         let query = Arc::new(query);
         evaluator.is_local = false;
-        let item = evaluator.item(frame);
+        let (project, item) = (evaluator.project, evaluator.item(frame));
         let reaches_sink = matches!(root.taker, Taker::Library(..) | Taker::Namesake { .. });
         let is_certain = matches!(
             root.taker,
@@ -218,6 +218,13 @@ impl<'p> Attempt<'p> {
         };
         for (index, (hole, exposure)) in holes.into_iter().zip(verdicts).enumerate() {
             let Some(exposure) = exposure else { continue };
+            let depth = match exposure.stance {
+                _ if project.may_take_remote_input() => Depth::Derived,
+                Stance::Quoted => Depth::Derived,
+                Stance::Whole => continue,
+                // Only remote input stays a fault in a bare place after unknown code has reworked it.
+                _ => Depth::Direct,
+            };
             let mut values = hole.values;
             if exposure.stance == Stance::Whole {
                 // What an unknown call makes of a request is as likely a query object as text.
@@ -237,7 +244,7 @@ impl<'p> Attempt<'p> {
                 origin,
                 cut_short,
             }) = evaluator.afresh(allowance, |evaluator| {
-                evaluator.worst_origin(values, Some(hole.site.expression.frame))
+                evaluator.worst_origin(values, depth, Some(hole.site.expression.frame))
             })
             else {
                 continue;
@@ -271,6 +278,7 @@ impl<'p> Attempt<'p> {
                 distance: evaluator.frame(expression.frame).hops + u32::from(root.sink.is_some()),
                 is_library_certain: matches!(root.taker, Taker::Library(..)),
                 cut_short,
+                is_auxiliary: project.is_auxiliary(item),
             });
         }
         splices

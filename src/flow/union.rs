@@ -27,6 +27,7 @@ impl<'p> Value<'p> {
             .filter(|value| !matches!(value, Self::Never))
             .peekable();
         let first = values.next().unwrap_or(Self::Never);
+        while values.next_if(|next| next.is_same(&first)).is_some() {}
         if values.peek().is_none() {
             return first;
         }

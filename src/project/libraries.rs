@@ -1,7 +1,7 @@
 //! Finds out which of the known libraries a project uses.
 
 use super::{FileId, Project, line_before, occurrences};
-use crate::library::{Catalog, Library};
+use crate::library::{Catalog, Library, Source, SourceOrigin, last_name};
 use crate::sieve::Use;
 
 impl<'p> Project<'p> {
@@ -26,6 +26,62 @@ impl<'p> Project<'p> {
             .map(|&(library, _)| library)
             .collect();
         self.catalog = Catalog::new(used.into_iter().map(|(library, _)| library).collect());
+    }
+
+    /// Whether any value of the project could be remote input.
+    pub fn may_take_remote_input(&self) -> bool {
+        *self.takes_remote_input.get(|| {
+            let mut sources = self.catalog.sources();
+            sources.any(|(library, source)| {
+                source.origin == SourceOrigin::Remote
+                    && (!library.packages.is_empty() || self.may_have(source))
+            })
+        })
+    }
+
+    /// Whether the code may have a source that needs no import.
+    fn may_have(&self, source: &Source) -> bool {
+        let names = [
+            &source.values,
+            &source.types,
+            &source.decorators,
+            &source.registrars,
+            &source.handlers,
+            &source.derives,
+            &source.bases,
+        ];
+        let is_mentioned = |name: &str| {
+            name.contains('*')
+                || self
+                    .files_using(&[(name, Use::Any)])
+                    .into_iter()
+                    .any(|file| self.mentions(file, name))
+        };
+        let lists = source
+            .parameters
+            .chunks(1)
+            .chain(Some(&source.signature[..]).filter(|names| !names.is_empty()));
+        names
+            .into_iter()
+            .flatten()
+            .map(|path| last_name(path))
+            .any(is_mentioned)
+            || lists.into_iter().any(|names| self.may_declare(names))
+    }
+
+    /// Whether some function may have parameters of all these names.
+    fn may_declare(&self, names: &[String]) -> bool {
+        let words: Vec<_> = names.iter().map(|name| (name.as_str(), Use::Any)).collect();
+        self.files_using(&words).into_iter().any(|file| {
+            let text = self.text(file);
+            let is_listed = |name: &String| {
+                occurrences(text, name).any(|at| {
+                    let after = text[at + name.len()..].trim_start();
+                    !text[..at].ends_with('.') && after.starts_with([',', ')', ':', '=', '#'])
+                })
+            };
+            names.iter().all(is_listed)
+        })
     }
 
     /// The library that opens the project's connections, if it uses only one that can.

@@ -43,13 +43,25 @@ impl Project<'_> {
     }
 
     pub fn is_test(&self, item: ItemId) -> bool {
-        let marked = |id: ItemId| self.item_text(id).starts_with('#') && self.unit(id).header.test;
+        let marked = |id: ItemId| self.attributes(id).contains("test") && self.unit(id).header.test;
         self.is_test_file(item.file)
             || self.conventions.has_crates
-                && (self.enclosing(item).any(marked)
-                    || self
-                        .declarations(item.file)
-                        .any(|(_, declaration)| declaration.is_some_and(marked)))
+                && (self
+                    .declarations(item.file)
+                    .any(|(_, declaration)| declaration.is_some_and(marked))
+                    || self.enclosing(item).skip(1).chain([item]).any(marked))
+    }
+
+    /// The text of an item before its body, if it starts with attributes.
+    fn attributes(&self, item: ItemId) -> &str {
+        let text = Some(self.item_text(item)).filter(|text| text.starts_with('#'));
+        text.and_then(|text| text.split(" {\n").next())
+            .unwrap_or_default()
+    }
+
+    /// Whether an item is a test, an example or a migration, whose values are its author's own.
+    pub fn is_auxiliary(&self, item: ItemId) -> bool {
+        self.lies_in(item.file, &MIGRATION_FOLDERS) || self.is_test(item)
     }
 
     /// Whether a statement is one long block of a generated file, such as protobuf's compiler writes.
@@ -58,10 +70,6 @@ impl Project<'_> {
         let text = self.item_text(statement);
         let head = || &text[..text.floor_char_boundary(1024)];
         text.len() > 4096 && GENERATED_MARKS.iter().any(|mark| head().contains(mark))
-    }
-
-    pub fn is_migration(&self, item: ItemId) -> bool {
-        self.lies_in(item.file, &MIGRATION_FOLDERS)
     }
 
     /// Each module from a file's own up to its crate's root, with the `mod` item that declares it.

@@ -86,6 +86,21 @@ pub fn parse(language: Language, text: &str) -> Option<tree_sitter::Tree> {
     frontend(language).grammar().parse(text, &mut 0).ok()
 }
 
+/// The same for a part of a text. The tree's bytes count from the start of the whole.
+pub fn parse_part(language: Language, text: &str, part: Span) -> Option<tree_sitter::Tree> {
+    let mut tree = parse(language, part.text(text))?;
+    let origin = tree_sitter::Point::default();
+    tree.edit(&tree_sitter::InputEdit {
+        start_byte: 0,
+        old_end_byte: 0,
+        new_end_byte: part.start as usize,
+        start_position: origin,
+        old_end_position: origin,
+        new_end_position: origin,
+    });
+    Some(tree)
+}
+
 /// Parses and lowers one item that the scanner found.
 pub fn lower_item(language: Language, text: &str, item: &Item, files: Includes<'_>) -> Definition {
     let frontend = frontend(language);

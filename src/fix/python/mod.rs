@@ -98,7 +98,7 @@ pub(super) fn rewrite<'t>(root: Node<'t>, request: &Request<'t>) -> Option<Rewri
             && binding.marks.is_empty()
             && binding.unknowns.is_empty())
         .then_some(())?;
-        edits.splice(0..0, in_text(root, call.text, code)?);
+        edits.splice(0..0, in_text(request.file_root()?, call.text, code)?);
     }
     (!loses_comment(scope.node, &edits)).then(|| Rewrite {
         edits,
