@@ -74,7 +74,7 @@ impl<'p> Evaluator<'p> {
                 receiver,
                 shape,
             } => self.call_method(&name, &receiver, &shape, arguments, at),
-            Target::Unknown(callee) => self.unresolved(Some(callee), arguments, at).into(),
+            Target::Unknown(callee) => self.unresolved("", Some(callee), arguments, at).into(),
         };
         Value::union(targets.into_iter().map(result).collect::<Vec<_>>())
     }

@@ -453,7 +453,13 @@ impl<'p> Evaluator<'p> {
         'p: 'l,
     {
         let values: Vec<_> = lazies.into_iter().map(|lazy| self.force(lazy)).collect();
-        self.spend(values.len() / 4);
+        self.spend(
+            values
+                .iter()
+                .map(|value| value.alternatives().len())
+                .sum::<usize>()
+                / 4,
+        );
         Value::union(values)
     }
 }

@@ -147,7 +147,7 @@ impl<'p> Evaluator<'p> {
             _ if matches!(shape, Value::Scalar | Value::Integer(_)) => Value::Scalar,
             _ => match (path, sink) {
                 (None, None) => self.result_of_callback(arguments, at).unwrap_or_else(|| {
-                    let result = self.unresolved(Some(receiver.clone()), arguments, at);
+                    let result = self.unresolved(name, Some(receiver.clone()), arguments, at);
                     // What a method makes of a statement is still text.
                     match shape {
                         Value::Text(text) if text.has_sql() => result.shaped(Shape::Text).into(),
@@ -207,7 +207,7 @@ impl<'p> Evaluator<'p> {
                 self.unknown(at).shaped(Shape::Built(path)).into()
             }
             _ => self.result_of_callback(arguments, at).unwrap_or_else(|| {
-                self.unresolved(receiver, arguments, at)
+                self.unresolved(last_name(&path), receiver, arguments, at)
                     .shaped(Shape::Library { path, inner: None })
                     .into()
             }),
@@ -225,8 +225,10 @@ impl<'p> Evaluator<'p> {
         }
     }
 
+    /// What a call of unknown code gives. `name` is that of a method, if it is one.
     pub fn unresolved(
         &mut self,
+        name: &str,
         receiver: Option<Lazy<'p>>,
         arguments: &[Argument<'p>],
         at: At,
@@ -243,7 +245,7 @@ impl<'p> Evaluator<'p> {
             {
                 self.part_of(&source, at)
             }
-            Some((receiver, _)) if self.is_lookup(at) => {
+            Some((receiver, _)) if is_lookup(name) => {
                 // The result may still be the key, but its fields and entries are the store's.
                 let parts = Some(Lazy::Ready(self.derived(at, vec![receiver.clone()]).into()));
                 Opaque {
@@ -254,21 +256,6 @@ impl<'p> Evaluator<'p> {
             }
             _ => self.derived(at, inputs(receiver, arguments)),
         }
-    }
-
-    /// Whether the call at `at` is of a method that is named for looking something up.
-    fn is_lookup(&self, at: At) -> bool {
-        let graph = self.graph(at.frame);
-        let call = graph
-            .calls
-            .iter()
-            .find(|&&call| graph.span(call) == at.span)
-            .and_then(|&call| graph.call(call));
-        call.is_some_and(|call| {
-            ["get_", "find", "fetch", "lookup", "list_"]
-                .iter()
-                .any(|start| graph.callee_name(call.callee).starts_with(start))
-        })
     }
 
     /// A call that is handed nothing but a closure, as `spawn_blocking(|| …)` is, gives its result.
@@ -291,4 +278,11 @@ impl<'p> Evaluator<'p> {
             .is_empty()
             .then(|| self.call_value(closure, &[], at))
     }
+}
+
+/// Whether a method is named for looking something up.
+fn is_lookup(name: &str) -> bool {
+    ["get_", "find", "fetch", "lookup", "list_"]
+        .iter()
+        .any(|start| name.starts_with(start))
 }

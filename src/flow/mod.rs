@@ -180,19 +180,21 @@ fn judged<'p>(
 ) -> (Vec<Splice>, Roots<'p>) {
     let project = shared.project;
     let work = || {
-        let (roots, mut relayed) = (roots(), Vec::new());
+        let roots = roots();
         shared.roots.fetch_add(roots.len(), Ordering::Relaxed);
-        let splices: Vec<_> = roots
-            .iter()
-            .flat_map(|(item, root)| query::splices(shared, *item, root, &mut relayed))
-            .collect();
+        let outcomes = roots.par_iter().with_max_len(1).map(|(item, root)| {
+            let mut relayed = Vec::new();
+            (query::splices(shared, *item, root, &mut relayed), relayed)
+        });
+        let (splices, relayed): (Vec<_>, Vec<_>) = outcomes.unzip();
+        let splices: Vec<_> = splices.into_iter().flatten().collect();
         for splice in splices
             .iter()
             .filter(|splice| splice.origin == Origin::Unknown)
         {
             report_garbled_value(project, splice);
         }
-        (splices, relayed)
+        (splices, relayed.into_iter().flatten().collect())
     };
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| {
         project.report_at(

@@ -40,7 +40,12 @@ impl<'p> Value<'p> {
                     continue;
                 }
                 // Only recent alternatives are compared, so that many cost no more than their count.
-                let recent = all.len().saturating_sub(MAX_ALTERNATIVES);
+                let window = if all.len() > MAX_VARIED {
+                    2
+                } else {
+                    MAX_ALTERNATIVES
+                };
+                let recent = all.len().saturating_sub(window);
                 match (recent..all.len()).find_map(|index| Some((index, all[index].merged(value)?)))
                 {
                     Some((index, merged)) => all[index] = merged,

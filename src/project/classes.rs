@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Cache, FileId, ItemId, Memo, Project, Symbol, line_before, occurrences};
+use super::{Cache, FileId, ItemId, Memo, Module, Project, Symbol, line_before, occurrences};
 use crate::graph::NodeId;
 use crate::sieve::Use;
 use crate::syntax::form::{Name, Type};
@@ -46,6 +46,9 @@ impl Member {
         }
     }
 }
+
+/// The methods of each name, as code in a package with a twin sees them, or any other code.
+pub(super) type Namesakes = Cache<(Option<Module>, Name), Option<Arc<[ItemId]>>>;
 
 /// What has been worked out about one class.
 #[derive(Default)]

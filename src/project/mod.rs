@@ -17,6 +17,8 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
+use rayon::prelude::*;
+
 use crate::analysis::{Problem, Request};
 use crate::graph::{self, Graph};
 use crate::language::Language;
@@ -69,7 +71,7 @@ pub struct Project<'p> {
     audiences: twins::Audiences,
     takes_remote_input: Memo<bool>,
     module_members: Cache<(Module, Name), Option<Symbol>>,
-    namesakes: Cache<(Option<Module>, Name), Option<Arc<[ItemId]>>>,
+    namesakes: classes::Namesakes,
     problems: Mutex<BTreeSet<Problem>>,
 }
 
@@ -386,6 +388,14 @@ impl<'p> Project<'p> {
                 .lock()
                 .unwrap_or_else(|poisoned| poisoned.into_inner()),
         )
+    }
+}
+
+impl Drop for Project<'_> {
+    fn drop(&mut self) {
+        std::mem::take(&mut self.files)
+            .into_par_iter()
+            .for_each(drop);
     }
 }
 
