@@ -159,9 +159,19 @@ struct Search<'e, 'p> {
 
 impl Search<'_, '_> {
     fn files(&self, words: &[(&str, Use)]) -> Vec<FileId> {
-        let project = self.evaluator.project;
-        let mut files = project.files_near(self.plan.wanted.file, words);
-        files.retain(|&file| self.in_tests || !project.is_test_file(file));
+        self.wanted_among(
+            self.evaluator
+                .project
+                .files_near(self.plan.wanted.file, words),
+        )
+    }
+
+    fn files_naming(&self, item: ItemId, name: &str) -> Vec<FileId> {
+        self.wanted_among(self.evaluator.project.files_naming(item.file, name))
+    }
+
+    fn wanted_among(&self, mut files: Vec<FileId>) -> Vec<FileId> {
+        files.retain(|&file| self.in_tests || !self.evaluator.project.is_test_file(file));
         files
     }
 
@@ -169,11 +179,7 @@ impl Search<'_, '_> {
         let project = self.evaluator.project;
         for class in self.plan.classes.clone() {
             let name = &project.item(class).name;
-            for file in self
-                .files(&[(name, Use::Any)])
-                .into_iter()
-                .filter(|&file| project.mentions(file, name))
-            {
+            for file in self.files_naming(class, name) {
                 self.by_path(file, name, class);
                 let text = project.text(file);
                 let own = if project.conventions.has_crates {
@@ -202,7 +208,7 @@ impl Search<'_, '_> {
         let project = self.evaluator.project;
         let Some(class) = owner else {
             let mut aliases = Vec::new();
-            for file in self.files(&[(name, Use::Any)]) {
+            for file in self.files_naming(self.plan.wanted, name) {
                 self.by_path(file, name, self.plan.wanted);
                 // A package can offer a function under another name.
                 if project.path(file).file_stem().is_some_and(|stem| {

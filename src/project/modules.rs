@@ -181,6 +181,21 @@ impl Project<'_> {
         child(module).or_else(|| beside().filter(|_| !self.modules.entry(module).is_folder))
     }
 
+    /// Whether a file lies within a module's package, or spells the last two names of its path.
+    pub(super) fn may_import(&self, file: FileId, module: Module) -> bool {
+        let is_inside = |folder| {
+            self.ancestry(self.module_of(file))
+                .any(|above| above == folder)
+        };
+        let package = self
+            .modules
+            .entry(module)
+            .parent
+            .filter(|&parent| parent != ROOT && self.modules.is_package(parent));
+        let is_named = |module| is_inside(module) || self.mentions(file, self.module_name(module));
+        is_named(module) && package.is_none_or(is_named)
+    }
+
     /// The folder that holds a file.
     pub(super) fn folder_of(&self, file: FileId) -> Module {
         let module = self.module_of(file);

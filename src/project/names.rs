@@ -12,6 +12,9 @@ use crate::syntax::outline::{ItemKind, word_at};
 /// A longer statement is parsed for a name only if it plainly assigns or imports it.
 const MAX_LOOSE_STATEMENT: usize = 16 << 10;
 
+/// A name in more files than this has many meanings, and only files that import its module count.
+const MAX_NAMING_FILES: usize = 64;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Symbol {
     /// A function, a class, or a module that is written inside a file.
@@ -130,6 +133,22 @@ impl Project<'_> {
                 .map(move |(index, _)| ItemId { file, index })
         };
         (files.len() <= limit).then(|| files.iter().flat_map(named).collect())
+    }
+
+    /// The files that may mean one of `file`'s definitions by this name.
+    pub fn files_naming(&self, file: FileId, name: &str) -> Vec<FileId> {
+        let mut files = self.files_near(file, &[(name, Use::Any)]);
+        files.retain(|&other| self.mentions(other, name));
+        if files.len() > MAX_NAMING_FILES && !self.conventions.has_crates {
+            let offers = |module: &Module| {
+                self.module_file(*module).is_some_and(|own| {
+                    self.mentions(own, name) || !self.wildcard_statements(own).is_empty()
+                })
+            };
+            let modules: Vec<_> = self.ancestry(self.module_of(file)).filter(offers).collect();
+            files.retain(|&other| modules.iter().any(|&module| self.may_import(other, module)));
+        }
+        files
     }
 
     /// The items of a file that may give a name a value, in order.
