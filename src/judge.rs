@@ -14,6 +14,9 @@ use crate::score::{self, Detector};
 use crate::syntax::form::Span;
 use crate::syntax::outline::ItemKind;
 
+/// Each witness is as long as its query, so only this many findings of one query get one.
+const MAX_WITNESSES: usize = 100;
+
 pub struct Judge<'a> {
     pub project: &'a Project<'a>,
     /// Loads the model, the first time that there is something to score.
@@ -55,9 +58,27 @@ impl Judge<'_> {
             .into_par_iter()
             .map(|(address, query)| (address, reconstruct::Ways::of(query)))
             .collect();
+        let mut counts = FxHashMap::<_, usize>::default();
+        let is_attacked: Vec<_> = groups
+            .iter()
+            .map(|group| {
+                let count = counts.entry(address(&group[0])).or_default();
+                *count += 1;
+                *count <= MAX_WITNESSES
+            })
+            .collect();
+        let attack =
+            |splice: &Splice| ways[&address(splice)].candidates(splice.hole, &splice.exposure);
         let candidates: Vec<_> = groups
             .par_iter()
-            .map(|group| ways[&address(&group[0])].candidates(group[0].hole, &group[0].exposure))
+            .zip(&is_attacked)
+            .map(|(group, &is_attacked)| {
+                if is_attacked {
+                    attack(&group[0])
+                } else {
+                    Vec::new()
+                }
+            })
             .collect();
         let queries: Vec<_> = candidates
             .iter()
@@ -67,7 +88,7 @@ impl Judge<'_> {
         let scores = if queries.is_empty() {
             Vec::new()
         } else {
-            (self.detector)()?.score_all(&queries)?
+            (self.detector)()?.score_in_parallel(&queries)?
         };
 
         let mut scores = scores.into_iter();
@@ -90,9 +111,17 @@ impl Judge<'_> {
             })
         });
         let judged: Vec<_> = groups.into_iter().zip(witnesses).collect();
-        let findings = judged
-            .into_par_iter()
-            .map(|(group, witness)| self.finding(group, &ways[&address(&group[0])], witness));
+        let findings =
+            judged
+                .into_par_iter()
+                .zip(is_attacked)
+                .map(|((group, witness), is_attacked)| {
+                    let lacks_evidence = is_attacked
+                        && witness
+                            .as_ref()
+                            .is_none_or(|witness| witness.score <= self.threshold);
+                    self.finding(group, &ways[&address(&group[0])], witness, lacks_evidence)
+                });
         Ok(findings
             .filter(|finding| self.audit || finding.rule > Rule::DynamicSql)
             .collect())
@@ -124,13 +153,11 @@ impl Judge<'_> {
         group: &[Splice],
         ways: &reconstruct::Ways<'_>,
         witness: Option<Witness>,
+        lacks_evidence: bool,
     ) -> Finding {
         let splice = &group[0];
         let ceiling = self.ceiling(splice);
         let is_doubtful = splice.origin == Origin::Unknown || splice.sink.is_none();
-        let is_confirmed = witness
-            .as_ref()
-            .is_some_and(|witness| witness.score > self.threshold);
         let mut others: Vec<_> = group
             .iter()
             .filter(|other| {
@@ -152,7 +179,7 @@ impl Judge<'_> {
             .then(|| self.project.connector())
             .flatten();
         Finding {
-            rule: if is_doubtful && !is_confirmed {
+            rule: if is_doubtful && lacks_evidence {
                 Rule::DynamicSql
             } else {
                 ceiling

@@ -1,28 +1,46 @@
 //! sqlsieve finds SQL injection in Python and Rust source.
+//!
+//! The scanner is used through its command line. The library offers the model that scores queries,
+//! as [`Detector`].
 
-pub mod analysis;
-pub mod cli;
+#![warn(missing_docs)]
+
+pub mod score;
+
+pub use score::Detector;
+
 mod files;
-pub mod finding;
-pub mod fix;
+mod finding;
+mod fix;
 mod flow;
 mod graph;
 mod judge;
+mod printable;
+mod project;
+mod report;
+mod sieve;
+mod syntax;
+
+// The binary, the tests and the fuzz targets use these. They are no part of the API.
+#[doc(hidden)]
+pub mod analysis;
+#[doc(hidden)]
+pub mod cli;
+#[doc(hidden)]
 pub mod language;
+#[doc(hidden)]
 pub mod library;
-pub mod printable;
 #[doc(hidden)]
 pub mod probe;
-mod project;
+#[doc(hidden)]
 pub mod reconstruct;
-pub mod report;
+#[doc(hidden)]
 pub mod rule;
+#[doc(hidden)]
 pub mod scan;
-pub mod score;
-mod sieve;
+#[doc(hidden)]
 pub mod source;
+#[doc(hidden)]
 pub mod sql;
-mod syntax;
+#[doc(hidden)]
 pub mod template;
-
-pub use score::Detector;

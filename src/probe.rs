@@ -4,6 +4,7 @@ use crate::flow::placeholders::{self, Syntax};
 use crate::graph;
 use crate::language::Language;
 use crate::syntax::outline::Item;
+use crate::syntax::tree::Tree;
 use crate::syntax::{self, frontend};
 
 /// The items that the scanner finds, unless it gives up.
@@ -14,10 +15,31 @@ pub fn scanned(language: Language, text: &str) -> Option<Vec<Item>> {
 /// The items that the parser finds, unless the text has a syntax error.
 pub fn parsed(language: Language, text: &str) -> Option<Vec<Item>> {
     let frontend = frontend(language);
-    let tree = syntax::tree::Tree::parse(frontend.grammar(), text, 0);
+    let tree = Tree::parse_unabridged(frontend.grammar(), text);
     let items = frontend.outline(tree.root()).into_iter();
     (tree.errors().is_empty() && tree.limit().is_none())
         .then(|| items.map(|(item, _)| item).collect())
+}
+
+/// The kind and start of each node, from the whole text and from its abridgement. Both leave out
+/// the nodes of some kinds, with their parts.
+pub fn nodes(language: Language, text: &str, omitted: &[&str]) -> [Vec<(&'static str, u32)>; 2] {
+    let grammar = frontend(language).grammar();
+    let list = |tree: Tree<'_>| {
+        let (mut nodes, mut pending) = (Vec::new(), Vec::from_iter(tree.root().tokens()));
+        while let Some(node) = pending.pop() {
+            if !omitted.contains(&node.kind()) {
+                nodes.push((node.kind(), node.span().start));
+                pending.extend(node.tokens());
+            }
+        }
+        nodes
+    };
+    [
+        Tree::parse_unabridged(grammar, text),
+        Tree::parse(grammar, text, 0),
+    ]
+    .map(list)
 }
 
 /// Lowers a file both item by item and whole, and builds every graph.

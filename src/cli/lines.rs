@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::Context;
 use serde::de::DeserializeOwned;
 
-const BUFFER_BYTES: usize = 1 << 17;
+const BUFFER_BYTES: usize = 1 << 20;
 const LONGEST_LINE_MIB: usize = 16;
 
 pub(super) struct Lines {

@@ -110,7 +110,7 @@ impl Scorer<'_> {
     /// Prints a line for each query, bad ones too, so that the output stays in step with the input.
     fn answer(&mut self, queries: &[Result<String, String>]) -> anyhow::Result<()> {
         let texts: Vec<&str> = queries.iter().map(|q| q.as_deref().unwrap_or("")).collect();
-        let scores = self.detector.score_all(&texts)?;
+        let scores = self.detector.score_in_parallel(&texts)?;
         for (query, &score) in queries.iter().zip(&scores) {
             if let Err(fault) = query {
                 output::say("error", &printable(fault));

@@ -44,6 +44,9 @@ impl<'p> Evaluator<'p> {
             return builder;
         }
         let at = self.at(frame, node);
+        if !self.spend(call.arguments.len() / 8) {
+            return self.cut_short(at, vec![Lazy::Ready(value)]);
+        }
         let mut arguments = self.arguments(frame, &call.arguments);
         match handed {
             Handed::Converted(position)

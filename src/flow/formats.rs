@@ -243,11 +243,6 @@ impl<'p> Evaluator<'p> {
             value: span,
             in_sql: template.has_sql(),
         });
-        let is_remote = self.mode == super::evaluator::Mode::Full
-            && !template.has_sql()
-            && self
-                .worst_origin_of(&Value::Text(value.clone()))
-                .is_some_and(|found| found.origin == super::value::Origin::Remote);
         template.rewritten(&mut |part| match part.part() {
             Part::Literal(literal) => {
                 let around = literal.split(marker).map(Text::literal);
@@ -255,16 +250,17 @@ impl<'p> Evaluator<'p> {
                     around.flat_map(|text| [value.clone(), text]).skip(1),
                 ))
             }
-            // Alone in a sink, a derived value would pass for a query object.
-            Part::Hole(_) if is_remote => Some(Text::sequence([part.clone(), value.clone()])),
             // The marker may be in a part that is not known.
-            Part::Hole(_) if !template.has_sql() => Some(Text::hole(self.derived(
-                at,
-                vec![
-                    Lazy::Ready(Value::Text(part.clone())),
-                    Lazy::Ready(Value::Text(value.clone())),
-                ],
-            ))),
+            Part::Hole(_) if !template.has_sql() => Some(Text::hole(
+                self.derived(
+                    at,
+                    vec![
+                        Lazy::Ready(Value::Text(part.clone())),
+                        Lazy::Ready(Value::Text(value.clone())),
+                    ],
+                )
+                .shaped(Shape::Text),
+            )),
             _ => None,
         })
     }

@@ -1,6 +1,6 @@
 //! Follows text in the shape of SQL forward, to the roots that no known sink makes.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Shared;
 use super::callers::Style;
@@ -16,6 +16,9 @@ use crate::syntax::outline::ItemKind;
 
 /// Through how many returns, or into how many callees, text is followed.
 const MAX_DEPTH: u32 = 2;
+
+/// To how many calls one text is followed, and how many texts to one call.
+const MAX_USES: usize = 32;
 
 /// A larger map describes a query, as the context of a page does, and is not sent to be run.
 const MAX_ENTRIES: usize = 8;
@@ -57,6 +60,12 @@ fn follow<'p>(
     // A literal that nothing is joined to has no hole.
     let is_built =
         |operand: &Operand| holders.contains(&operand.node) && !graph.is_literal(operand.node);
+    let mut uses = FxHashMap::<_, usize>::default();
+    let mut is_early_use = |operand: &Operand| {
+        let count = uses.entry(graph.object(operand.node)).or_default();
+        *count += 1;
+        *count <= MAX_USES
+    };
     for &node in &graph.calls {
         let Some(call) = graph.call(node).filter(|call| !call.raised) else {
             continue;
@@ -65,7 +74,9 @@ fn follow<'p>(
             .arguments
             .iter()
             .enumerate()
-            .filter(|(_, argument)| is_built(&argument.value))
+            .filter(|(_, argument)| holders.contains(&argument.value.node))
+            .take(MAX_USES)
+            .filter(|(_, argument)| is_early_use(&argument.value) && is_built(&argument.value))
         {
             let sinks = shapes.roots_at(frame, node, |_, _| true);
             let sought = shapes.roots_at(frame, node, |library, sink| {

@@ -113,6 +113,13 @@ impl<'t> Code<'t> {
             && self.uses(name).all(is_harmless)
     }
 
+    /// Whether a name is only called or read from, so that no local variable can have it.
+    pub fn is_never_bound(&self, name: &str) -> bool {
+        self.uses(name).all(|at| {
+            self.text[..at].ends_with('.') || self.text[at + name.len()..].starts_with(['(', '.'])
+        })
+    }
+
     fn uses<'s>(&'s self, name: &'s str) -> impl Iterator<Item = usize> + 's {
         occurrences(self.text, name).filter(|&at| {
             self.literal_at(at)

@@ -12,7 +12,7 @@ use crate::project::{FileId, ItemId, Project, Symbol, line_before, occurrences};
 use crate::sieve::{Use, shape};
 use crate::syntax;
 use crate::syntax::form::Span;
-use crate::syntax::outline::ItemKind;
+use crate::syntax::outline::{ItemKind, word_at};
 use crate::template::Extent;
 
 /// A longer statement outside any function is generated or a table, and is not read for its shape.
@@ -271,8 +271,7 @@ fn confirmed(project: &Project<'_>, item: ItemId, mut marks: Marks<'_>) -> Optio
                 && matches!(project.resolve_type(item, &written_path(text, at, length)), Symbol::External(path) if is_builder(&path))
                 && !text[at..].contains(".compile(")
                 && !text.contains(".as_string(")
-                // After a wildcard import, a local name can look like the library's.
-                && project.wildcard_statements(item.file).is_empty()
+                && code.is_never_bound(word_at(text, at))
         };
         // Other arguments hold text too in a sink with several kinds of it.
         let takes_one_text = |sink: &Sink| {

@@ -193,7 +193,10 @@ impl Project<'_> {
             .parent
             .filter(|&parent| parent != ROOT && self.modules.is_package(parent));
         let is_named = |module| is_inside(module) || self.mentions(file, self.module_name(module));
-        is_named(module) && package.is_none_or(is_named)
+        match self.conventions.has_crates {
+            true => is_named(module) || self.crate_root(module) == module,
+            false => is_named(module) && package.is_none_or(is_named),
+        }
     }
 
     /// The folder that holds a file.

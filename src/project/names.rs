@@ -12,8 +12,10 @@ use crate::syntax::outline::{ItemKind, word_at};
 /// A longer statement is parsed for a name only if it plainly assigns or imports it.
 const MAX_LOOSE_STATEMENT: usize = 16 << 10;
 
-/// A name in more files than this has many meanings, and only files that import its module count.
+/// A name that is in more files than this, and is defined in more than that, has many meanings. It
+/// is taken for a module's own only in the files that import the module.
 const MAX_NAMING_FILES: usize = 64;
+const MAX_DEFINING_FILES: usize = 8;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Symbol {
@@ -139,7 +141,11 @@ impl Project<'_> {
     pub fn files_naming(&self, file: FileId, name: &str) -> Vec<FileId> {
         let mut files = self.files_near(file, &[(name, Use::Any)]);
         files.retain(|&other| self.mentions(other, name));
-        if files.len() > MAX_NAMING_FILES && !self.conventions.has_crates {
+        if files.len() > MAX_NAMING_FILES
+            && self
+                .definitions(file, &name.into(), &[], MAX_DEFINING_FILES)
+                .is_none()
+        {
             let offers = |module: &Module| {
                 self.module_file(*module).is_some_and(|own| {
                     self.mentions(own, name) || !self.wildcard_statements(own).is_empty()

@@ -357,12 +357,22 @@ impl<'a, 'p> Resolver<'a, 'p> {
             .member(&module, name, None)
             .filter(|_| self.is_module(&module))?
         {
+            // A library's module has a path for every name, of which the import gives only those known.
             Symbol::External(path)
-                if matches!(module, Symbol::External(_)) && !self.project.catalog.knows(&path) =>
+                if self.is_made_up(&module, &path) && !self.project.catalog.knows(&path) =>
             {
                 None
             }
             found => Some(found),
+        }
+    }
+
+    fn is_made_up(&self, module: &Symbol, path: &str) -> bool {
+        match module {
+            Symbol::Module(module) => path
+                .rsplit_once('.')
+                .is_some_and(|(start, _)| start == self.project.module_name(*module)),
+            module => matches!(module, Symbol::External(_)),
         }
     }
 

@@ -12,10 +12,14 @@ mod vocabulary;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use self::network::Network;
 pub use self::tokenizer::{Token, Tokenizer};
+
+/// Fewer texts than this are not worth another thread.
+const SMALLEST_SHARE: usize = 256;
 
 /// Tells SQL injection from honest SQL and ordinary text.
 ///
@@ -101,6 +105,21 @@ impl Detector {
             scores[text] = scores[text].max(window_scores[position]);
         }
         Ok(scores)
+    }
+}
+
+impl Detector {
+    /// [`Detector::score_all`], on all the threads of the current pool.
+    pub(crate) fn score_in_parallel(&self, texts: &[&str]) -> Result<Vec<f32>, Error> {
+        let share = texts
+            .len()
+            .div_ceil(rayon::current_num_threads())
+            .max(SMALLEST_SHARE);
+        if texts.len() <= share {
+            return self.score_all(texts);
+        }
+        let shares = texts.par_chunks(share).map(|texts| self.score_all(texts));
+        Ok(shares.collect::<Result<Vec<_>, _>>()?.concat())
     }
 }
 

@@ -12,7 +12,7 @@ const MAX_BLANKED: usize = 8;
 
 /// The tree of a whole file, and the parts of the file that it may misrepresent.
 pub fn parse<'s>(frontend: &dyn Frontend, text: &'s str) -> (Tree<'s>, Vec<Span>) {
-    let tree = Tree::parse(frontend.grammar(), text, 0);
+    let tree = Tree::parse_unabridged(frontend.grammar(), text);
     let Some((error, unpaired)) = tree
         .errors()
         .first()
@@ -21,7 +21,7 @@ pub fn parse<'s>(frontend: &dyn Frontend, text: &'s str) -> (Tree<'s>, Vec<Span>
         return (tree, Vec::new());
     };
     if let Some((mended, blanked)) = mend(frontend, text) {
-        let tree = Tree::parse(frontend.grammar(), mended, 0);
+        let tree = Tree::parse_unabridged(frontend.grammar(), mended);
         if tree.errors().is_empty() {
             return (tree, blanked);
         }

@@ -7,6 +7,7 @@ mod abridged;
 mod damage;
 pub mod form;
 pub mod limit;
+mod lower;
 pub mod outline;
 mod python;
 mod rust;

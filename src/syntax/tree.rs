@@ -115,14 +115,29 @@ impl<'s> Tree<'s> {
         offset: u32,
         steps: &mut usize,
     ) -> Self {
+        Self::new(grammar, text.into(), offset, steps, grammar.abridge)
+    }
+
+    /// Parses every byte of a file, with no help from the scanner.
+    pub fn parse_unabridged(grammar: &'static Grammar, text: impl Into<Cow<'s, str>>) -> Self {
+        Self::new(grammar, text.into(), 0, &mut 0, |_| None)
+    }
+
+    fn new(
+        grammar: &'static Grammar,
+        text: Cow<'s, str>,
+        offset: u32,
+        steps: &mut usize,
+        abridge: Abridge,
+    ) -> Self {
         let mut tree = Self {
-            text: text.into(),
+            text,
             offset,
             nodes: Vec::new(),
             errors: Vec::new(),
             limit: None,
         };
-        let (short, positions) = (grammar.abridge)(&tree.text).map(Abridged::finish).unzip();
+        let (short, positions) = abridge(&tree.text).map(Abridged::finish).unzip();
         match grammar.parse(short.as_deref().unwrap_or(&tree.text), steps) {
             Ok(parsed) => tree.copy(grammar, &parsed, positions.unwrap_or_default()),
             Err(limit) => {
@@ -180,8 +195,7 @@ impl<'s> Tree<'s> {
                     span: Span { start, end: start },
                     end: index as u32 + 1,
                 });
-                // Macro arguments are parsed again from their text.
-                if kind != "token_tree" && cursor.goto_first_child() {
+                if cursor.goto_first_child() {
                     open.push((index, node.end_byte()));
                     continue;
                 }

@@ -213,6 +213,66 @@ fn thousands_of_statements_are_followed() {
 }
 
 #[test]
+fn a_query_that_is_handed_on_without_end_is_reported_once() {
+    let calls = "send(q)\n".repeat(20_000);
+    let report = in_function(&format!("q = f'SELECT a FROM t WHERE b = {{v}}'\n{calls}"));
+    assert_eq!((report.entries.len(), report.problems.len()), (1, 0));
+    let arguments = "q,".repeat(50_000);
+    passes(
+        "1000000 steps",
+        in_function(&format!("q = S + v\nsend({arguments})\ndb.execute(q)")),
+    );
+}
+
+#[test]
+fn only_the_first_findings_of_a_query_get_witnesses() {
+    let clauses = each(150, |n| {
+        format!("q += f\" AND c{n} = '{{request.args[{n}]}}'\"\n")
+    });
+    let report = in_function(&format!("q = S + '1'\n{clauses}db.execute(q)"));
+    let findings = || report.entries.iter().map(|entry| &entry.finding);
+    assert_eq!(
+        findings()
+            .filter(|finding| finding.rule == Rule::SqlInjection)
+            .count(),
+        150
+    );
+    assert!(
+        findings()
+            .take(100)
+            .all(|finding| finding.witness.is_some())
+    );
+    assert!(
+        findings()
+            .skip(100)
+            .all(|finding| finding.witness.is_none())
+    );
+}
+
+#[test]
+fn a_name_that_many_files_define_is_followed_from_its_importers() {
+    let other = |n| {
+        (
+            format!("shop/part{n}.py"),
+            "def find(db, name): pass\nfind(None, 'x')\n".to_owned(),
+        )
+    };
+    let own = [
+        ("shop/__init__.py", "from .store import *\n"),
+        (
+            "shop/store.py",
+            "def find(db, name):\n db.execute('SELECT a FROM t WHERE b = ' + name)\n",
+        ),
+        (
+            "app.py",
+            "from flask import request\nfrom shop import find\ndef view(db):\n find(db, request.args['v'])\n",
+        ),
+    ];
+    let own = own.map(|(path, text)| (path.to_owned(), text.to_owned()));
+    is_found(scan((0..100).map(other).chain(own)));
+}
+
+#[test]
 fn long_runs_of_comments_are_passed_over() {
     let comments = "# print('old')\n\n".repeat(30_000);
     is_found_in_python(&format!("if c:\n a = 1\n{comments}db.execute(S + v)"));

@@ -99,6 +99,23 @@ fn difference(language: Language, text: &str) -> Option<Option<String>> {
     let Some(scanned) = probe::scanned(language, text) else {
         return Some(Some("the scanner gives up".to_owned()));
     };
+    let omitted = [
+        "string_content",
+        "string_end",
+        "escape_sequence",
+        "token_tree",
+        "token_tree_pattern",
+    ];
+    let [whole, abridged] = probe::nodes(language, text, &omitted);
+    if let Some(at) =
+        (0..whole.len().max(abridged.len())).find(|&at| whole.get(at) != abridged.get(at))
+    {
+        return Some(Some(format!(
+            "{:?} is {:?} once abridged",
+            whole.get(at),
+            abridged.get(at)
+        )));
+    }
     let first = (0..parsed.len().max(scanned.len())).find(|&at| parsed.get(at) != scanned.get(at));
     Some(first.map(|at| {
         let code = parsed.get(at).or(scanned.get(at)).unwrap().span.text(text);

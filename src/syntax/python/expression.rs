@@ -5,29 +5,10 @@ use crate::syntax::form::{
     Argument, Binding, Clause, Comprehension, Constant, Expr, Function, INHERITED, Kind, Name,
     Operator, Passing, Pattern, Type,
 };
-use crate::syntax::limit::{Limit, MAX_NESTING};
+use crate::syntax::lower::Lower;
 use crate::syntax::tree::Node;
 
 impl Lowering {
-    pub(super) fn expression(&mut self, node: Node<'_>) -> Expr {
-        if self.depth >= MAX_NESTING {
-            self.definition.passes(Limit::Nesting, node.span());
-            return Expr::unknown(node.span());
-        }
-        self.depth += 1;
-        let kind = self.kind(node);
-        self.depth -= 1;
-        Expr::new(kind, node.span())
-    }
-
-    pub(super) fn optional(&mut self, parent: Node<'_>, node: Option<Node<'_>>) -> Expr {
-        node.map_or_else(|| Expr::none(parent.span()), |node| self.expression(node))
-    }
-
-    pub(super) fn field(&mut self, node: Node<'_>, name: &str) -> Expr {
-        self.optional(node, node.field(name))
-    }
-
     pub(super) fn first(&mut self, node: Node<'_>) -> Expr {
         self.optional(node, node.first())
     }
@@ -38,7 +19,7 @@ impl Lowering {
             .collect()
     }
 
-    fn kind(&mut self, node: Node<'_>) -> Kind {
+    pub(super) fn meaning(&mut self, node: Node<'_>) -> Kind {
         match node.kind() {
             "identifier" => Kind::Name(node.text().into()),
             "string" | "concatenated_string" => self.string(node).kind,
@@ -245,15 +226,12 @@ impl Lowering {
     }
 
     pub(super) fn target(&mut self, node: Option<Node<'_>>, binding: Binding) -> Pattern {
-        let Some(node) = node else {
-            return Pattern::Ignore;
-        };
-        if self.depth >= MAX_NESTING {
-            self.definition.passes(Limit::Nesting, node.span());
-            return Pattern::Ignore;
-        }
-        self.depth += 1;
-        let pattern = match node.kind() {
+        let pattern = node.and_then(|node| self.nested(node, |this| this.pattern(node, binding)));
+        pattern.unwrap_or(Pattern::Ignore)
+    }
+
+    fn pattern(&mut self, node: Node<'_>, binding: Binding) -> Pattern {
+        match node.kind() {
             "identifier" => Pattern::Bind(node.text().into(), binding),
             // The name after `as` carries the kind of its role.
             "as_pattern_target" if node.first().is_none() => {
@@ -269,9 +247,7 @@ impl Lowering {
                 Pattern::Rest(self.target(node.first(), binding).into())
             }
             _ => Pattern::Place(self.expression(node).into()),
-        };
-        self.depth -= 1;
-        pattern
+        }
     }
 }
 

@@ -9,7 +9,8 @@ mod string;
 
 use std::sync::LazyLock;
 
-use super::form::{Definition, Name};
+use super::form::{Definition, Kind, Name};
+use super::lower::Lower;
 use super::outline::{Item, ItemKind};
 use super::tree::{Grammar, Node};
 use super::{Conventions, Frontend, Includes};
@@ -140,4 +141,18 @@ fn dotted(mut node: Node<'_>) -> Vec<Name> {
     }
     names.reverse();
     names
+}
+
+impl Lower for Lowering {
+    fn kind(&mut self, node: Node<'_>) -> Kind {
+        self.meaning(node)
+    }
+
+    fn depth(&mut self) -> &mut usize {
+        &mut self.depth
+    }
+
+    fn definition(&mut self) -> &mut Definition {
+        &mut self.definition
+    }
 }

@@ -2,6 +2,7 @@
 
 use super::Lowering;
 use crate::syntax::form::{Expr, Kind, Span, Type};
+use crate::syntax::lower::Lower;
 use crate::syntax::outline::is_word_byte;
 use crate::syntax::tree::Node;
 use crate::template::Encoding;
@@ -20,21 +21,25 @@ impl Lowering {
     }
 
     fn string_parts(&mut self, node: Node<'_>, parts: &mut Vec<Expr>) {
-        let prefix = prefix(node);
-        for child in node.children() {
-            match child.kind() {
-                "string_content" => {
-                    parts.push(Expr::text(decode(child.text(), &prefix), child.span()))
-                }
-                // A driver binds the values of a t-string, and nothing else turns one into text.
-                "interpolation" if prefix.contains('t') => {
-                    let value = self.field(child, "expression");
-                    parts.push(Expr::new(as_number(value), child.span()));
-                }
-                "interpolation" => parts.push(self.interpolation(child)),
-                _ => {}
-            }
+        let (prefix, inside) = (prefix(node), inside(node));
+        let literal = |start, end| {
+            let span = Span { start, end };
+            (start < end).then(|| Expr::text(decode(node.text_of(span), &prefix), span))
+        };
+        let mut start = inside.start;
+        for field in node
+            .children()
+            .filter(|child| child.kind() == "interpolation")
+        {
+            parts.extend(literal(start, field.span().start));
+            start = field.span().end;
+            // A driver binds the values of a t-string, and nothing else turns one into text.
+            parts.push(match prefix.contains('t') {
+                true => Expr::new(as_number(self.field(field, "expression")), field.span()),
+                false => self.interpolation(field),
+            });
         }
+        parts.extend(literal(start, inside.end));
     }
 
     /// `{value!r:>10}`
@@ -72,14 +77,18 @@ pub fn plain(node: Node<'_>) -> Option<String> {
     if node.kind() != "string" || node.child_of_kind("interpolation").is_some() {
         return None;
     }
-    let content = node
-        .child_of_kind("string_content")
-        .map_or(Span::new(0, 0), Node::span);
-    Some(if content.start == content.end {
-        String::new()
-    } else {
-        decode(node.text_of(content), &prefix(node))
-    })
+    Some(decode(node.text_of(inside(node)), &prefix(node)))
+}
+
+/// What lies between the quotes. The grammar's own node for it lacks the last escapes of `r'\\'`.
+fn inside(string: Node<'_>) -> Span {
+    let opening = string.first().map_or("", Node::text);
+    let quotes = opening.trim_start_matches(char::is_alphabetic).len() as u32;
+    let Span { start, end } = string.span();
+    Span {
+        start: start + opening.len() as u32,
+        end: end.saturating_sub(quotes),
+    }
 }
 
 fn decode(source: &str, prefix: &str) -> String {

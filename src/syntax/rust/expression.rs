@@ -6,29 +6,11 @@ use super::{Lowering, identifier, string};
 use crate::syntax::form::{
     Argument, Arm, Binding, Constant, Expr, Function, Kind, Name, Operator, Passing, Pattern, Type,
 };
-use crate::syntax::limit::{Limit, MAX_NESTING};
+use crate::syntax::limit::MAX_NESTING;
+use crate::syntax::lower::Lower;
 use crate::syntax::tree::Node;
 
 impl Lowering<'_> {
-    pub(super) fn expression(&mut self, node: Node<'_>) -> Expr {
-        if self.depth >= MAX_NESTING {
-            self.definition.passes(Limit::Nesting, node.span());
-            return Expr::unknown(node.span());
-        }
-        self.depth += 1;
-        let kind = self.kind(node);
-        self.depth -= 1;
-        Expr::new(kind, node.span())
-    }
-
-    fn optional(&mut self, parent: Node<'_>, node: Option<Node<'_>>) -> Expr {
-        node.map_or_else(|| Expr::none(parent.span()), |node| self.expression(node))
-    }
-
-    pub(super) fn field(&mut self, node: Node<'_>, name: &str) -> Expr {
-        self.optional(node, node.field(name))
-    }
-
     fn last(&mut self, node: Node<'_>) -> Expr {
         self.optional(
             node,
@@ -69,7 +51,7 @@ impl Lowering<'_> {
         nodes.into_iter().map(statement).collect()
     }
 
-    fn kind(&mut self, node: Node<'_>) -> Kind {
+    pub(super) fn meaning(&mut self, node: Node<'_>) -> Kind {
         let span = node.span();
         match node.kind() {
             "identifier" if node.text() == "None" => Kind::Constant(Constant::None),

@@ -6,6 +6,7 @@ use crate::syntax::form::{
     ParameterKind, Path, Pattern, Role, Type,
 };
 use crate::syntax::limit::{Limit, MAX_NESTING};
+use crate::syntax::lower::Lower;
 use crate::syntax::tree::Node;
 
 impl Lowering<'_> {

@@ -11,6 +11,7 @@ use crate::syntax::form::{
     Pattern, Span, Type,
 };
 use crate::syntax::limit::{Limit, MAX_MACRO_NESTING};
+use crate::syntax::lower::Lower;
 use crate::syntax::outline::word_at;
 use crate::syntax::tree::{Node, Tree};
 use crate::template::Encoding;

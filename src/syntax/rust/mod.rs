@@ -12,7 +12,8 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-use super::form::{Anchor, Definition, Name, Path, Type};
+use super::form::{Anchor, Definition, Kind, Name, Path, Type};
+use super::lower::Lower;
 use super::outline::{Item, ItemKind};
 use super::tree::{Grammar, Node};
 use super::{Conventions, Frontend, Includes};
@@ -220,4 +221,18 @@ fn outline(root: Node<'_>) -> Vec<(Item, Vec<Node<'_>>)> {
         }
     }
     items
+}
+
+impl Lower for Lowering<'_> {
+    fn kind(&mut self, node: Node<'_>) -> Kind {
+        self.meaning(node)
+    }
+
+    fn depth(&mut self) -> &mut usize {
+        &mut self.depth
+    }
+
+    fn definition(&mut self) -> &mut Definition {
+        &mut self.definition
+    }
 }

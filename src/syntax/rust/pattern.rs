@@ -3,6 +3,7 @@
 use super::{Lowering, identifier, string};
 use crate::syntax::form::{Binding, Name, Path, Pattern};
 use crate::syntax::limit::{Limit, MAX_NESTING};
+use crate::syntax::lower::Lower;
 use crate::syntax::tree::Node;
 
 impl Lowering<'_> {

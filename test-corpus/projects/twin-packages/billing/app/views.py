@@ -1,0 +1,2 @@
+def index(store):
+    return store.sorted_rows("total")
