@@ -1,5 +1,7 @@
 //! Makes text of values, and joins it.
 
+use rustc_hash::FxHashSet;
+
 use super::evaluator::{At, Evaluator, Mode};
 use super::formats::Syntax;
 use super::text::{Site, Text};
@@ -185,11 +187,14 @@ impl<'p> Evaluator<'p> {
         }
         // `self.open + escaped + self.close`, where subclasses choose the quotes and the escape. Which
         // go together is not known, so this is no proof, but a finding is only a note.
-        if let [open, middle, _] = &mut values[..]
-            && is_varying_quote(open)
-            && is_escaped(middle)
+        if let [open, middle, _] = &values[..]
+            && let (quotes @ 1.., escapes @ 1..) = (count_quotes(open), count_escapes(middle))
+            && (quotes > 1 || (escapes > 1 && !self.graph(at.frame).is_literal(terms[0].node)))
         {
-            *middle = super::checks::checked(middle, &Check::Listed);
+            values = values
+                .iter()
+                .map(|value| super::checks::checked(value, &Check::Listed))
+                .collect();
         }
         let parts = values
             .iter()
@@ -380,8 +385,9 @@ pub fn is_list(value: &Value<'_>) -> bool {
             .any(|opaque| matches!(opaque.shape, Shape::Collection(_)))
 }
 
-fn is_varying_quote(value: &Value<'_>) -> bool {
-    let mut quotes = Vec::new();
+/// How many kinds of opening quote a value can be.
+fn count_quotes(value: &Value<'_>) -> usize {
+    let mut quotes = FxHashSet::default();
     for one in value.alternatives() {
         if let Value::Text(text) = one
             && !text.has_sql()
@@ -396,20 +402,23 @@ fn is_varying_quote(value: &Value<'_>) -> bool {
             });
         }
     }
-    quotes.iter().any(|quote| *quote != quotes[0])
+    quotes.len()
 }
 
-fn is_escaped(value: &Value<'_>) -> bool {
-    let has_escape = |hole: &Opaque<'_>| {
-        hole.steps.iter().any(|step| {
-            matches!(
-                step,
-                Step::Transform(Transform::Replace { .. }) | Step::Check(Check::Listed)
-            )
-        })
+/// In how many ways a value may have been escaped.
+fn count_escapes(value: &Value<'_>) -> usize {
+    let holes = value.alternatives().iter().flat_map(|one| match one {
+        Value::Text(text) => text.loose_holes(),
+        _ => one.opaques().cloned().collect(),
+    });
+    let is_escape = |step: &&Step| {
+        matches!(
+            step,
+            Step::Transform(Transform::Replace { .. }) | Step::Check(Check::Listed)
+        )
     };
-    value.alternatives().iter().any(|one| match one {
-        Value::Text(text) => text.loose_holes().iter().any(|hole| has_escape(hole)),
-        _ => one.opaques().any(|hole| has_escape(hole)),
-    })
+    let escapes: FxHashSet<_> = holes
+        .filter_map(|hole| hole.steps.iter().find(is_escape).cloned())
+        .collect();
+    escapes.len()
 }

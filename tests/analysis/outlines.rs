@@ -50,7 +50,7 @@ const RUST: Grammar = &[
         "$public struct $name$generics { $name: $type }", "struct $name($type);", "enum $name { A = $value, B { $name: $type } }",
         "union $name { $name: $type }", "$public trait $name$generics: $name { fn $name(); type $name; $function }",
         "impl$generics $type { $function const $name: $type = $value; }", "unsafe impl $name for $type where T: Fn() -> u8 { $function }",
-        "impl !$name for $type {}", "$public mod $name { #![$name] $item $item }", "mod $name;",
+        "impl !$name for $type {}", "impl $name for ! { $function }", "$public mod $name { #![$name] $item $item }", "mod $name;",
         "$public const $name: $type = $value;", "static mut $name: $type = $value;", "type $name$generics = $type;",
         "$public use $name::{self, $name::*};", "extern crate $name;", "extern \"C\" { fn $name(); }",
         "macro_rules! $name { () => { $value }; }", "$name! { $value }", "$name::$name!($value);", "crate::$name! {}", "macro_rules! $name ( () => {} );",

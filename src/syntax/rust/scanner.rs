@@ -111,10 +111,10 @@ pub fn abridge(text: &str) -> Option<Abridged<'_>> {
     }
 }
 
-/// Whether a token before `!` is a name, and not what may come before a negation.
+/// Whether a token before `!` is a name, and not what may come before a negation or the never type.
 fn names_macro(token: &str) -> bool {
-    const KEYWORDS: [&str; 9] = [
-        "if", "while", "match", "return", "break", "yield", "in", "mut", "const",
+    const KEYWORDS: [&str; 11] = [
+        "for", "as", "if", "while", "match", "return", "break", "yield", "in", "mut", "const",
     ];
     token.bytes().next().is_some_and(is_word_byte) && !KEYWORDS.contains(&token)
 }
