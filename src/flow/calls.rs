@@ -135,7 +135,7 @@ impl<'p> Evaluator<'p> {
             .hops(at.frame)
             .filter(|earlier| earlier.through == hop.through)
             .count();
-        if self.is_too_far(at.frame) || rounds > 1 {
+        if !self.may_enter(at.frame) || rounds > 1 {
             return None;
         }
         let &Frame { hops, reach, .. } = self.frame(at.frame);
@@ -191,7 +191,7 @@ impl<'p> Evaluator<'p> {
                 }
                 let Some(frame) = this.enter(callable, all.clone(), at) else {
                     // One round of a recursion has been followed, and the next adds the same.
-                    return if this.is_too_far(at.frame) {
+                    return if !this.may_enter(at.frame) {
                         this.cut_short(at, inputs(None, &all))
                     } else {
                         Value::Never

@@ -30,6 +30,8 @@ const MAX_SEARCH_STEPS: u32 = 6_000;
 
 /// After this many, it gives up on the functions that it is in, except for the nearest.
 const MAX_DISTANT_STEPS: u32 = 2 * MAX_SEARCH_STEPS;
+/// How many hops away a frame is still near its root.
+const MAX_NEAR_HOPS: u32 = 3;
 /// How many steps a side question may take.
 const MAX_BRIEF_STEPS: u32 = 200;
 /// The steps for a search that starts afresh, until its root has taken so many in all.
@@ -124,6 +126,10 @@ pub struct Evaluator<'p> {
     /// The steps of the current search, and of all so far.
     steps: u32,
     total_steps: u32,
+    /// How many more values may be worked out near the root, even if a search has used up the steps.
+    pub reserve: u32,
+    /// Whether a call near the root was not followed.
+    pub skipped_near_call: bool,
     depth: u32,
     /// Whether searches for callers and stores are put off.
     pub is_local: bool,
@@ -151,6 +157,8 @@ impl<'p> Evaluator<'p> {
             shape_start: (0, 0),
             is_wrapper: false,
             total_steps: 0,
+            reserve: 0,
+            skipped_near_call: false,
             steps: 0,
             depth: 0,
             is_local: false,
@@ -250,6 +258,18 @@ impl<'p> Evaluator<'p> {
     /// Whether an attempt that puts off searches has grown too long to be worth finishing.
     pub fn is_abandoned(&self) -> bool {
         self.is_local && self.out_of_reach && self.total_steps > MAX_LOCAL_STEPS
+    }
+
+    /// Whether a call may be followed.
+    pub fn may_enter(&mut self, caller: FrameId) -> bool {
+        let hops = self.frame(caller).hops + 1;
+        let may = !self.is_too_far(caller) || self.is_reserved(hops);
+        self.skipped_near_call |= !may && hops <= MAX_NEAR_HOPS;
+        may
+    }
+
+    fn is_reserved(&self, hops: u32) -> bool {
+        hops <= MAX_NEAR_HOPS && self.reserve > 0
     }
 
     pub fn is_too_far(&self, frame: FrameId) -> bool {
@@ -401,8 +421,9 @@ impl<'p> Evaluator<'p> {
         if let Some(lazy) = fixed.cloned() {
             return self.force(&lazy);
         }
-        let is_distant =
-            self.is_abandoned() || (self.steps > MAX_DISTANT_STEPS && self.frame(frame).hops > 1);
+        let hops = self.frame(frame).hops;
+        let is_distant = self.is_abandoned()
+            || (self.steps > MAX_DISTANT_STEPS && hops > 1 && !self.is_reserved(hops));
         let slot = self.values.len();
         match self.slots.entry(self.mode.key(frame, node)) {
             Entry::Occupied(known) => return self.values[*known.get() as usize].clone(),
@@ -414,6 +435,9 @@ impl<'p> Evaluator<'p> {
         if self.mode == Mode::Full {
             self.shape_start = (self.frame(frame).hops, self.steps);
         }
+        self.reserve = self
+            .reserve
+            .saturating_sub(u32::from(hops <= MAX_NEAR_HOPS));
         self.values.push(Value::Never);
         let value = match self.nested(|this| this.compute(frame, node)) {
             Some(value) if !value.is_too_deep() => value,

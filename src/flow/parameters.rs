@@ -239,7 +239,9 @@ impl<'p> Evaluator<'p> {
             return self.unknown(at).into();
         }
         if !self.may_search(frame) {
-            return self.cut_short(at, Vec::new());
+            // A call that is followed on the reserve must not lose its arguments' origins.
+            let later = (self.reserve > 0).then_some(Lazy::Passed(frame, index));
+            return self.cut_short(at, Vec::from_iter(later));
         }
         let Some(callers) = self.callers(item, frame) else {
             return self.cut_short(at, Vec::new());

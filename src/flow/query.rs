@@ -23,6 +23,7 @@ use crate::template::{Check, Extent, Query, Step, Template};
 /// How many callers and stores one value is looked for in, roughly.
 const REACH: u32 = 600;
 const BRIEF_STEPS: u32 = 300;
+const RESERVED_STEPS: u32 = 3000;
 /// How many steps the origin of one hole may take. The holes of a query share ten times as many.
 const ORIGIN_STEPS: u32 = 1500;
 
@@ -55,8 +56,19 @@ pub fn splices<'p>(
             search = Search::Brief;
         }
     }
-    let attempt = Draft::new(shared, item, root, search).judged(root);
-    attempt.map_or_else(Vec::new, |attempt| attempt.splices(root))
+    let finish = |draft: Draft<'p>| {
+        draft
+            .judged(root)
+            .map_or_else(Vec::new, |attempt| attempt.splices(root))
+    };
+    let draft = Draft::new(shared, item, root, search);
+    let may_lack_checks = draft.evaluator.skipped_near_call;
+    let splices = finish(draft);
+    // The search that found a request may have left no steps for the helper that checks it.
+    if may_lack_checks && splices.iter().any(|splice| splice.origin == Origin::Remote) {
+        return finish(Draft::new(shared, item, root, Search::Careful));
+    }
+    splices
 }
 
 /// Whether a root's own function may leave some value of its text unproven.
@@ -72,6 +84,8 @@ enum Search {
     /// For a call of which only the name suggests SQL.
     Brief,
     Thorough,
+    /// As thorough, with steps kept back for the calls near the root.
+    Careful,
 }
 
 /// The text at a root.
@@ -96,9 +110,11 @@ impl<'p> Draft<'p> {
     fn new(shared: &'p Shared<'p>, item: ItemId, root: &Root<'p>, search: Search) -> Self {
         let mut evaluator = Evaluator::new(shared, Mode::Full);
         let frame = evaluator.open(item, None, REACH);
-        evaluator.is_local = search == Search::None;
-        if search == Search::Brief {
-            evaluator.leave_steps(BRIEF_STEPS);
+        match search {
+            Search::None => evaluator.is_local = true,
+            Search::Brief => evaluator.leave_steps(BRIEF_STEPS),
+            Search::Thorough => {}
+            Search::Careful => evaluator.reserve = RESERVED_STEPS,
         }
         evaluator.is_wrapper = matches!(root.text, RootText::Value(operand) if evaluator.graph(frame).hands_on(operand.node));
         let (text, at) = evaluator.root_text(frame, root);

@@ -273,6 +273,19 @@ fn a_name_that_many_files_define_is_followed_from_its_importers() {
 }
 
 #[test]
+fn a_long_search_does_not_hide_a_check_beside_the_query() {
+    let padding = each(2500, |n| format!(" x = x + f{n}()\n"));
+    let code = format!(
+        "{PYTHON}def _checked(key):\n if key not in ('a', 'b'): raise ValueError\n return key\n\
+         def _far():\n x = 'a'\n{padding} return x\n\
+         def view():\n db.execute(S + _far() + ' ORDER BY ' + _checked(request.args['v']))\n"
+    );
+    let report = scan([("app.py", code)]);
+    let rules = Vec::from_iter(report.entries.iter().map(|entry| entry.finding.rule));
+    assert_eq!((rules, report.problems.len()), (vec![Rule::DynamicSql], 0));
+}
+
+#[test]
 fn long_runs_of_comments_are_passed_over() {
     let comments = "# print('old')\n\n".repeat(30_000);
     is_found_in_python(&format!("if c:\n a = 1\n{comments}db.execute(S + v)"));
