@@ -44,6 +44,8 @@ pub struct Progress {
 pub struct Outcome {
     /// The findings of the whole project, sorted by file and position.
     pub findings: Vec<Finding>,
+    /// The file of each hidden note whose search was cut short.
+    pub untraced: Vec<PathBuf>,
     /// What makes the analysis incomplete.
     pub problems: Vec<Problem>,
     pub stats: Stats,
@@ -136,7 +138,9 @@ fn analyse_language(
         threshold: request.threshold,
         audit: request.audit,
     };
-    outcome.findings.extend(judge.findings(flow.splices)?);
+    let verdict = judge.verdict(flow.splices)?;
+    outcome.findings.extend(verdict.findings);
+    outcome.untraced.extend(verdict.untraced);
     outcome.problems.extend(project.take_problems());
 
     let counters = &project.counters;

@@ -1,6 +1,7 @@
 //! Gives each unproven value its level and its witness, and makes one finding of each expression.
 
 use std::cmp::Reverse;
+use std::path::PathBuf;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -25,8 +26,14 @@ pub struct Judge<'a> {
     pub audit: bool,
 }
 
+pub struct Verdict {
+    pub findings: Vec<Finding>,
+    /// The file of each hidden note whose search was cut short.
+    pub untraced: Vec<PathBuf>,
+}
+
 impl Judge<'_> {
-    pub fn findings(&self, mut splices: Vec<Splice>) -> Result<Vec<Finding>, score::Error> {
+    pub fn verdict(&self, mut splices: Vec<Splice>) -> Result<Verdict, score::Error> {
         // The worst reading of each expression comes first, and of equals the nearest to its sink.
         splices.sort_by_cached_key(|splice| {
             let gravity = (
@@ -47,9 +54,29 @@ impl Judge<'_> {
         });
         let groups = splices
             .chunk_by(|left, right| (left.item, left.expression) == (right.item, right.expression));
-        let groups: Vec<_> = groups
-            .filter(|group| self.audit || self.ceiling(&group[0]) > Rule::DynamicSql)
-            .collect();
+        let (shown, hidden): (Vec<_>, Vec<_>) =
+            groups.partition(|group| self.audit || self.ceiling(&group[0]) > Rule::DynamicSql);
+        let untraced = hidden
+            .into_iter()
+            .filter_map(|group| group.iter().find(|splice| self.may_be_worse(splice)));
+        Ok(Verdict {
+            untraced: untraced
+                .map(|splice| self.project.path(splice.item.file).to_owned())
+                .collect(),
+            findings: self.findings(shown)?,
+        })
+    }
+
+    /// Whether a note could be an error, had its search not been cut short.
+    fn may_be_worse(&self, splice: &Splice) -> bool {
+        splice.cut_short
+            && splice.sink.is_some()
+            && !splice.is_mild
+            && !splice.exposure.mild
+            && self.project.may_take_remote_input()
+    }
+
+    fn findings(&self, groups: Vec<&[Splice]>) -> Result<Vec<Finding>, score::Error> {
         let address = |splice: &Splice| std::sync::Arc::as_ptr(&splice.query).addr();
         let queries = groups
             .iter()

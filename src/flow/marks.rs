@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use super::callers::{is_use, spellings, written_path};
 use super::literals::Code;
 use super::sinks::is_sought_in;
+use super::spelling::{is_use, spellings, written_path};
 use crate::library::{self, Library, Sink, last_name};
 use crate::project::{FileId, ItemId, Project, Symbol, line_before, occurrences};
 use crate::sieve::{Use, shape};

@@ -3,8 +3,12 @@
 //! Each root is worked out by an evaluator of its own. Evaluators share only answers that depend
 //! on the project alone, so the result is the same for any number of threads and any order.
 
+mod arguments;
+mod bounds;
+mod call_sites;
 mod callers;
 mod calls;
+mod candidates;
 mod changes;
 mod checks;
 mod collections;
@@ -12,6 +16,7 @@ mod comparisons;
 mod constants;
 mod constructors;
 mod conversion;
+mod databases;
 mod decorators;
 mod effects;
 mod escapers;
@@ -35,8 +40,10 @@ mod parameters;
 pub mod placeholders;
 mod predicates;
 mod query;
+mod root_text;
 mod sinks;
 mod sources;
+mod spelling;
 mod stores;
 mod strings;
 mod targets;
@@ -112,7 +119,7 @@ pub struct Flow {
 pub struct Shared<'p> {
     project: &'p Project<'p>,
     dialect: Option<Dialect>,
-    plans: Cache<ItemId, Arc<callers::Plan>>,
+    plans: Cache<ItemId, Arc<candidates::Plan>>,
     stores: Cache<(ItemId, Name), Arc<[stores::Store]>>,
     first_stores: Cache<(ItemId, Name), Arc<[stores::Store]>>,
     writers: Cache<(FileId, Name), Arc<[ItemId]>>,

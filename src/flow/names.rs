@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::evaluator::{At, Evaluator, Hop, MAX_HOPS, Mode, Through};
+use super::bounds::MAX_HOPS;
+use super::evaluator::{At, Evaluator, Hop, Mode, Through};
 use super::value::{Callable, Opaque, Shape, Value};
 use crate::graph::NodeId;
 use crate::project::{FileId, ItemId, Symbol, line_before, occurrences};

@@ -1,16 +1,13 @@
 //! The value of a parameter: its argument in a frame that was called, else what its callers pass.
 
+use super::arguments::direct_argument;
+use super::bounds::Allowance;
 use super::callers::{CallSite, Style};
-use super::effects::parameter_for;
-use super::evaluator::{Allowance, At, Evaluator, FrameId, Hop, Mode, Through};
-use super::targets::{Target, receiver_argument};
-use super::value::{
-    Argument, Callable, CollectionKind, Count, Declared, Item, Lazy, Origin, Shape, Value,
-};
-use crate::graph::{Function, Node, NodeId};
-use crate::library::Operation;
+use super::evaluator::{At, Evaluator, FrameId, Hop, Mode, Through};
+use super::value::{Declared, Lazy, Origin, Shape, Value};
+use crate::graph::{Function, Node};
 use crate::project::ItemId;
-use crate::syntax::form::{Name, ParameterKind, Passing, Role, Type};
+use crate::syntax::form::{Passing, Role, Type};
 use crate::syntax::outline::ItemKind;
 
 /// For the query that one caller of a wrapper writes.
@@ -132,100 +129,6 @@ impl<'p> Evaluator<'p> {
         }
     }
 
-    /// The argument of a called frame's parameter, if no spread has to be looked into.
-    pub fn plain_argument(&self, frame: FrameId, function: u32, index: u32) -> Option<Lazy<'p>> {
-        let (_, arguments) = self
-            .frame(frame)
-            .call
-            .as_ref()
-            .filter(|(called, _)| *called == function)?;
-        let definition = &self.graph(frame).functions[function as usize];
-        let is_spread = |argument: &Argument<'p>| {
-            matches!(argument.passing, Passing::Spread | Passing::KeywordSpread)
-        };
-        let default = || {
-            definition.parameters[index as usize]
-                .default
-                .filter(|_| !arguments.iter().any(is_spread))
-                .map(|default| Lazy::Node(frame, default))
-        };
-        direct_argument(definition, arguments, index as usize).or_else(default)
-    }
-
-    /// `frame` is the function's own, in which its defaults are worked out.
-    fn argument(
-        &mut self,
-        frame: FrameId,
-        function: &'p Function,
-        arguments: &[Argument<'p>],
-        index: usize,
-        at: At,
-    ) -> Value<'p> {
-        if let Some(direct) = direct_argument(function, arguments, index) {
-            return self.force(&direct);
-        }
-        // Lists of different lengths keep their positions only while they are kept apart.
-        if let Some(position) = arguments
-            .iter()
-            .position(|argument| argument.passing == Passing::Spread)
-            && let Value::Choice(lists) = self.force(&arguments[position].value)
-            && arguments[position + 1..]
-                .iter()
-                .all(|later| later.passing != Passing::Spread)
-        {
-            let mut arguments = arguments.to_vec();
-            return self.each(&Value::Choice(lists), |this, list| {
-                arguments[position].value = Lazy::Ready(list.clone());
-                this.argument(frame, function, &arguments, index, at)
-            });
-        }
-        let parameter = &function.parameters[index];
-        let is_keyword = |argument: &Argument<'p>| {
-            matches!(
-                argument.passing,
-                Passing::Keyword(_) | Passing::KeywordSpread
-            )
-        };
-        let (keywords, positional): (Vec<_>, Vec<_>) =
-            arguments.iter().cloned().partition(is_keyword);
-        let mut found = Vec::new();
-        if matches!(
-            parameter.kind,
-            ParameterKind::Positional | ParameterKind::Rest
-        ) {
-            let mut items = self.spread(&positional, at);
-            let exact = items
-                .iter()
-                .take_while(|item| item.count == Count::One)
-                .count();
-            items.drain(..exact.min(index));
-            if parameter.kind == ParameterKind::Rest {
-                return Value::collection(CollectionKind::List, items);
-            }
-            if exact > index {
-                return self.force(&items[0].value);
-            }
-            found.extend(items.into_iter().map(|item| item.value));
-        }
-        let mut entries = self.keyword_items(&keywords, at);
-        if parameter.kind == ParameterKind::KeywordRest {
-            let is_named = |item: &Item<'p>| matches!(&item.key, Some(Lazy::Ready(key)) if function.parameters.iter().any(|parameter| key.as_literal() == Some(&parameter.name)));
-            entries.retain(|item| !is_named(item));
-            return Value::collection(CollectionKind::Map, entries);
-        }
-        let by_name = self.entry(
-            &Value::collection(CollectionKind::Map, entries),
-            &Lazy::Ready(Value::literal(&parameter.name)),
-            at,
-        );
-        found.extend(parameter.default.map(|default| Lazy::Node(frame, default)));
-        match Value::union([by_name, self.force_all(&found)]) {
-            // A decorator supplies what the call leaves out.
-            Value::Never if !function.decorators.is_empty() => self.unknown(at).into(),
-            given => given,
-        }
-    }
-
     /// What the project's callers, and the package's users, pass for a parameter of an open frame.
     pub fn passed(&mut self, frame: FrameId, index: u32) -> Value<'p> {
         let (project, item) = (self.project, self.item(frame));
@@ -240,7 +143,7 @@ impl<'p> Evaluator<'p> {
         }
         if !self.may_search(frame) {
             // A call that is followed on the reserve must not lose its arguments' origins.
-            let later = (self.reserve > 0).then_some(Lazy::Passed(frame, index));
+            let later = (self.budget.reserve > 0).then_some(Lazy::Passed(frame, index));
             return self.cut_short(at, Vec::from_iter(later));
         }
         let Some(callers) = self.callers(item, frame) else {
@@ -354,205 +257,4 @@ impl<'p> Evaluator<'p> {
                 graph.call(site.node).map_or(site.node, |call| call.callee),
             ) || matches!(self.shape(frame, operand.node), Value::Text(text) if text.has_sql()))
     }
-
-    /// The arguments that a call site gives a function, from the receiver on.
-    pub fn site_arguments(
-        &mut self,
-        frame: FrameId,
-        site: &CallSite,
-        item: ItemId,
-        function: &Function,
-    ) -> Vec<Argument<'p>> {
-        let graph = self.graph(frame);
-        let Some(call) = graph.call(site.node) else {
-            return Vec::new();
-        };
-        let at = self.at(frame, site.node);
-        let (callee, mut arguments) = match site.style {
-            Style::Passed(position) => (
-                call.arguments[position as usize].value.node,
-                self.forwarded(frame, site.node, position as usize),
-            ),
-            _ => (call.callee, self.arguments(frame, &call.arguments)),
-        };
-        let targets = self.in_mode(Mode::Shape, |this| this.targets(frame, callee));
-        let bound = match (targets.first(), graph.node(graph.object(callee))) {
-            (Some(Target::Project(found)), _) if found.bound.is_empty() => Vec::new(),
-            (Some(Target::Construct(_)), _) => vec![Value::from(self.unknown(at)).into()],
-            (_, Node::Member(receiver, _)) => vec![receiver_argument(self.lazy(frame, *receiver))],
-            _ => Vec::new(),
-        };
-        let callable = Callable::item(item, bound);
-        if let Style::Passed(_) = site.style {
-            let receivers = self.bound_arguments(&callable, &[]).len();
-            arguments = self.with_leading(frame, site.node, function, receivers, arguments);
-        }
-        self.bound_arguments(&callable, &arguments)
-    }
-
-    /// The arguments that follow a function in a call, which the callee is taken to pass on.
-    pub fn forwarded(&self, frame: FrameId, node: NodeId, position: usize) -> Vec<Argument<'p>> {
-        let following = self
-            .graph(frame)
-            .call(node)
-            .map_or(&[][..], |call| &call.arguments[position + 1..]);
-        let mut arguments = self.arguments(frame, following);
-        // Thread(target=work, args=(name,), kwargs={…})
-        for argument in &mut arguments {
-            match &argument.passing {
-                Passing::Keyword(name) if name == "args" => argument.passing = Passing::Spread,
-                Passing::Keyword(name) if name == "kwargs" => {
-                    argument.passing = Passing::KeywordSpread
-                }
-                _ => {}
-            }
-        }
-        arguments
-    }
-
-    /// Puts before forwarded arguments those that the callee supplies itself, such as a cursor.
-    fn with_leading(
-        &mut self,
-        frame: FrameId,
-        node: NodeId,
-        function: &Function,
-        receivers: usize,
-        forwarded: Vec<Argument<'p>>,
-    ) -> Vec<Argument<'p>> {
-        let at = self.at(frame, node);
-        let parameters = &function.parameters[receivers.min(function.parameters.len())..];
-        let positional = parameters
-            .iter()
-            .filter(|parameter| parameter.kind == ParameterKind::Positional);
-        let is_named = |name: &str| {
-            forwarded.iter().any(|argument| matches!(&argument.passing, Passing::Keyword(keyword) if keyword == name))
-        };
-        let given = forwarded
-            .iter()
-            .filter(|argument| matches!(argument.passing, Passing::Positional | Passing::Mutable))
-            .count();
-        let required = positional
-            .clone()
-            .filter(|parameter| parameter.default.is_none() && !is_named(&parameter.name))
-            .count();
-        let takes_handle = parameters
-            .first()
-            .is_some_and(|first| super::sinks::names_handle(&first.name))
-            && positional.count() > given;
-        let has_spread = forwarded
-            .iter()
-            .any(|argument| argument.passing == Passing::Spread);
-        let missing = if has_spread {
-            0
-        } else {
-            required.saturating_sub(given)
-        }
-        .max(usize::from(takes_handle));
-
-        let graph = self.graph(frame);
-        let Some(call) = graph.call(node) else {
-            return forwarded;
-        };
-        let supplied = match (self.operation_at(frame, node), graph.node(call.callee)) {
-            (Some((Operation::MapWith | Operation::FilterWith, _)), _) => {
-                let lists: Vec<_> = call.arguments[1..]
-                    .iter()
-                    .map(|list| self.value(frame, list.value.node))
-                    .collect();
-                return lists
-                    .iter()
-                    .map(|list| self.element(list, at).into())
-                    .collect();
-            }
-            // `partial` binds the first parameters, and whoever calls the result gives the rest.
-            (Some((Operation::Partial, _)), _) => {
-                let rest = std::iter::repeat_n(
-                    Value::from(self.unknown(at)).into(),
-                    required.saturating_sub(given),
-                );
-                return forwarded.into_iter().chain(rest).collect();
-            }
-            (Some((operation, subject)), _) if operation.visits_elements() => {
-                let subject = self.value(frame, subject);
-                self.mapped_element(operation, &subject, at)
-            }
-            // The closures of a query builder are handed the builder.
-            (_, Node::Member(receiver, _)) => {
-                let catalog = &self.project.catalog;
-                let is_builder =
-                    |path: &Name| catalog.builders().any(|(library, _)| library.owns(path));
-                let path = self
-                    .shape(frame, *receiver)
-                    .library_path()
-                    .cloned()
-                    .filter(is_builder);
-                self.derived(at, vec![self.lazy(frame, *receiver)])
-                    .shaped(
-                        path.map_or(Shape::Unknown, |path| Shape::Library { path, inner: None }),
-                    )
-                    .into()
-            }
-            _ => self.unknown(at).into(),
-        };
-        std::iter::repeat_n(supplied.into(), missing)
-            .chain(forwarded)
-            .collect()
-    }
-
-    /// A parameter of a closure that no frame has called. Its callers are in the same item.
-    fn closure_parameter(
-        &mut self,
-        frame: FrameId,
-        function: u32,
-        index: u32,
-        at: At,
-    ) -> Value<'p> {
-        let graph = self.graph(frame);
-        let definition = &graph.functions[function as usize];
-        let is_function = |node: NodeId| matches!(graph.node(graph.object(node)), Node::Function(other) if *other == function);
-        let is_it = |node: NodeId| {
-            is_function(node)
-                || matches!(graph.node(graph.object(node)), Node::Either(all) if all.iter().copied().any(is_function))
-        };
-        let mut values = Vec::new();
-        self.spend(graph.calls.len() / 8);
-        for &node in &graph.calls {
-            let Some(call) = graph.call(node) else {
-                continue;
-            };
-            let arguments = if is_it(call.callee) {
-                self.arguments(frame, &call.arguments)
-            } else if let Some(position) = call
-                .arguments
-                .iter()
-                .position(|argument| is_it(argument.value.node))
-            {
-                if let Some(input) = self.registrar_at(frame, node).and_then(|registrar| {
-                    self.handler_parameter(frame, function, index, &[registrar])
-                }) {
-                    return input;
-                }
-                let forwarded = self.forwarded(frame, node, position);
-                self.with_leading(frame, node, definition, 0, forwarded)
-            } else {
-                continue;
-            };
-            values.push(self.argument(frame, definition, &arguments, index as usize, at));
-        }
-        if values.is_empty() {
-            self.unknown(at).into()
-        } else {
-            Value::union(values)
-        }
-    }
-}
-
-pub fn direct_argument<'p>(
-    function: &Function,
-    arguments: &[Argument<'p>],
-    index: usize,
-) -> Option<Lazy<'p>> {
-    let position = (0..arguments.len())
-        .find(|&position| parameter_for(function, arguments, position) == Some(index))?;
-    Some(arguments[position].value.clone())
 }

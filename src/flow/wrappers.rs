@@ -3,8 +3,8 @@
 //! Many sinks can lie behind one wrapper, and this way its callers are worked out once.
 
 use super::Shared;
+use super::arguments::direct_argument;
 use super::evaluator::{Evaluator, Mode};
-use super::parameters::direct_argument;
 use super::sinks::{Root, RootText};
 use super::value::Lazy;
 use crate::graph::Node;

@@ -35,6 +35,7 @@ pub(super) fn render(scan: &Scan) -> serde_json::Result<String> {
             notes: scan.count(Level::Note),
             suppressed: scan.suppressed,
             baselined: scan.accepted,
+            untraced: scan.untraced,
             complete: scan.problems.is_empty(),
         },
     })
@@ -108,6 +109,7 @@ struct Summary {
     notes: usize,
     suppressed: usize,
     baselined: usize,
+    untraced: usize,
     complete: bool,
 }
 

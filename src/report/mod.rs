@@ -86,6 +86,10 @@ pub fn tally(scan: &Scan) -> String {
     if !hidden.is_empty() {
         let _ = write!(tally, " ({})", hidden.join(", "));
     }
+    if scan.untraced > 0 {
+        let values = counted(scan.untraced, "value");
+        let _ = write!(tally, "; {values} not traced to the end (see --audit)");
+    }
     if !scan.problems.is_empty() {
         let _ = write!(
             tally,

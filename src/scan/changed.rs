@@ -51,10 +51,14 @@ impl Changes {
 
     /// Whether the finding's source, a step, its splice or its sink is in a changed file.
     pub fn touch(&self, finding: &Finding) -> bool {
-        finding.locations().any(|location| {
-            let mut paths = location.file.path.ancestors();
-            paths.any(|path| self.0.contains(&with_slashes(path)))
-        })
+        finding
+            .locations()
+            .any(|location| self.has(&location.file.path))
+    }
+
+    pub fn has(&self, path: &Path) -> bool {
+        path.ancestors()
+            .any(|part| self.0.contains(&with_slashes(part)))
     }
 }
 

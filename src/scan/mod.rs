@@ -67,6 +67,8 @@ pub struct Scan {
     pub suppressed: usize,
     /// How many findings a baseline accepted.
     pub accepted: usize,
+    /// How many values are hidden notes only as far as a bounded search could tell.
+    pub untraced: usize,
     pub stats: Stats,
     coverage: Vec<Coverage>,
 }
@@ -140,6 +142,7 @@ impl Scan {
         let Outcome {
             mut findings,
             mut problems,
+            untraced,
             stats,
         } = analyse(project, options, is_shown(&Rule::DynamicSql), progress)?;
         self.stats.counts.extend(stats.counts);
@@ -182,6 +185,11 @@ impl Scan {
         if let Some(baseline) = baseline {
             self.accept(baseline, &mut entries, &coverage);
         }
+        let untraced = untraced.iter().filter(|path| {
+            project.selection.holds(path)
+                && changes.as_ref().is_none_or(|changes| changes.has(path))
+        });
+        self.untraced += untraced.count();
         if let Some(changes) = changes {
             entries.retain(|entry| changes.touch(&entry.finding));
         }

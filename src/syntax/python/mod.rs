@@ -1,6 +1,7 @@
 //! Python.
 
 mod annotation;
+mod definition;
 mod expression;
 mod grammar;
 mod scanner;
