@@ -206,9 +206,8 @@ impl Evaluator<'_> {
         if self.mode == Mode::Full {
             self.budget.shape_start = (hops, self.budget.steps);
         }
-        self.budget.reserve = self
-            .budget
-            .reserve
-            .saturating_sub(u32::from(hops <= MAX_NEAR_HOPS));
+        if self.budget.steps > MAX_SEARCH_STEPS && self.is_reserved(hops) {
+            self.budget.reserve -= 1;
+        }
     }
 }

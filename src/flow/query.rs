@@ -38,7 +38,8 @@ pub fn splices<'p>(
         let Some(attempt) = local.judged(root) else {
             return Vec::new();
         };
-        if !attempt.evaluator.budget.out_of_reach {
+        let budget = &attempt.evaluator.budget;
+        if !budget.out_of_reach && !budget.skipped_near_call {
             return attempt.splices(root);
         }
         let is_untouched = matches!(*attempt.query.template, Template::Hole(hole) if attempt.query.holes[hole].is_empty());

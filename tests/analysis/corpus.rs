@@ -3,13 +3,12 @@
 //! A file is a project of its own, and so is each folder in `projects/`. A line with `expect: ok`
 //! has no finding at all above a note, and no line without an expectation has an error or warning.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use sqlsieve::analysis::Progress;
 use sqlsieve::rule::Rule;
-use sqlsieve::scan::{self, Options};
+use sqlsieve::scan::Options;
 
 /// The files of a project, by their paths from its root.
 pub type Files = BTreeMap<PathBuf, String>;
@@ -40,6 +39,24 @@ fn an_exhaustive_scan_gives_the_same_answers() {
     });
 }
 
+#[test]
+fn a_scan_without_notes_gives_the_same_errors_and_warnings() {
+    for (name, files) in projects() {
+        let audited = verdicts(&files, false);
+        let expected = audited
+            .values()
+            .filter(|rule| **rule != Rule::DynamicSql)
+            .count();
+        let report = crate::scratch::scan_with(&files, Options::default());
+        let lines = report
+            .entries
+            .iter()
+            .map(|entry| &entry.finding.splice)
+            .map(|splice| (&splice.file.path, splice.start().line));
+        assert_eq!(BTreeSet::from_iter(lines).len(), expected, "in {name}");
+    }
+}
+
 fn faults(name: &str, files: &Files) -> Vec<String> {
     let verdicts = verdicts(files, false);
     let mut faults = Vec::new();
@@ -68,19 +85,12 @@ fn faults(name: &str, files: &Files) -> Vec<String> {
 }
 
 pub fn verdicts(files: &Files, exhaustive: bool) -> Verdicts {
-    let folder = tempfile::tempdir().unwrap();
-    for (path, text) in files {
-        let path = folder.path().join(path);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, text).unwrap();
-    }
     let options = Options {
-        paths: vec![folder.path().to_owned()],
         audit: true,
         exhaustive,
         ..Options::default()
     };
-    let report = scan::scan(&options, &Progress::default()).unwrap();
+    let report = crate::scratch::scan_with(files, options);
     assert!(report.problems.is_empty(), "{:?}", report.problems);
     let mut verdicts = Verdicts::new();
     for finding in report.entries.iter().map(|entry| &entry.finding) {

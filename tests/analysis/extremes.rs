@@ -277,7 +277,8 @@ fn a_long_search_does_not_hide_a_check_beside_the_query() {
     let padding = each(2500, |n| format!(" x = x + f{n}()\n"));
     let code = format!(
         "{PYTHON}def _checked(key):\n if key not in ('a', 'b'): raise ValueError\n return key\n\
-         def _far():\n x = 'a'\n{padding} return x\n\
+         def _far(): return _b()\ndef _b(): return _c()\ndef _c(): return _d()\n\
+         def _d():\n x = 'a'\n{padding} return x\n\
          def view():\n db.execute(S + _far() + ' ORDER BY ' + _checked(request.args['v']))\n"
     );
     let report = scan([("app.py", code)]);
@@ -382,4 +383,14 @@ fn a_pathological_regular_expression_proves_nothing() {
             "import re\nif re.fullmatch(r'{pattern}', v):\n db.execute(S + v)"
         ));
     }
+}
+
+#[test]
+fn a_hidden_note_that_a_bound_cut_short_is_counted() {
+    let chain = each(40, |n| format!("def _f{}(x): _f{n}(x)\n", n + 1));
+    let code = format!(
+        "{PYTHON}def _f0(x): db.execute(S + x)\n{chain}def view(): _f40(request.args['v'])\n"
+    );
+    let report = crate::scratch::scan_with([("app.py", code)], sqlsieve::scan::Options::default());
+    assert_eq!((report.entries.len(), report.untraced), (0, 1));
 }

@@ -8,6 +8,18 @@ use sqlsieve::language::Language;
 use sqlsieve::scan::{self, Options, Scan};
 
 pub fn scan<P: AsRef<Path>, B: AsRef<[u8]>>(files: impl IntoIterator<Item = (P, B)>) -> Scan {
+    let options = Options {
+        audit: true,
+        ignore_suppressions: true,
+        ..Options::default()
+    };
+    scan_with(files, options)
+}
+
+pub fn scan_with<P: AsRef<Path>, B: AsRef<[u8]>>(
+    files: impl IntoIterator<Item = (P, B)>,
+    options: Options,
+) -> Scan {
     let folder = tempfile::tempdir().unwrap();
     for (path, bytes) in files {
         let path = folder.path().join(path);
@@ -16,9 +28,7 @@ pub fn scan<P: AsRef<Path>, B: AsRef<[u8]>>(files: impl IntoIterator<Item = (P, 
     }
     let options = Options {
         paths: vec![folder.path().to_owned()],
-        audit: true,
-        ignore_suppressions: true,
-        ..Options::default()
+        ..options
     };
     scan::scan(&options, &Progress::default()).unwrap()
 }

@@ -63,7 +63,7 @@ fn json_holds_the_whole_finding() {
             .unwrap()
             .contains(witness["input"].as_str().unwrap())
     );
-    let summary = json!({"files": 3, "errors": 1, "warnings": 0, "notes": 0, "suppressed": 1, "baselined": 0, "complete": true});
+    let summary = json!({"files": 3, "errors": 1, "warnings": 0, "notes": 0, "suppressed": 1, "baselined": 0, "untraced": 0, "complete": true});
     assert_eq!(report["summary"], summary);
 }
 
