@@ -90,6 +90,15 @@ impl Plan {
             !self.classes.is_empty()
                 && matches!(graph.node(graph.object(node)), Node::Path(path) if path.names_variant() && path.name().starts_with(char::is_uppercase))
         };
+        // `TABLE[name](…)`, `wrap(function)(…)` and `task.delay(…)`
+        let is_indirect = |node| {
+            self.classes.is_empty()
+                && match graph.node(graph.object(node)) {
+                    Node::Index(..) | Node::Call(_) => true,
+                    Node::Member(owner, _) => is_named(*owner),
+                    _ => false,
+                }
+        };
         let mut followed = Vec::new();
         for &node in &graph.calls {
             let Some(call) = graph.call(node) else {
@@ -105,7 +114,11 @@ impl Plan {
             for (callee, mut style) in [(call.callee, Style::Direct)]
                 .into_iter()
                 .chain(passed)
-                .filter(|&(callee, _)| is_named(callee) || is_variant(callee))
+                .filter(|&(callee, style)| {
+                    is_named(callee)
+                        || is_variant(callee)
+                        || (style == Style::Direct && is_indirect(callee))
+                })
             {
                 followed.push(graph.object(callee));
                 match self.means_it(shapes, frame, callee) {
@@ -121,7 +134,7 @@ impl Plan {
                         callers.sites.push(CallSite { item, node, style });
                     }
                     Some(false) => {}
-                    None => callers.is_doubtful |= style == Style::Direct,
+                    None => callers.is_doubtful |= style == Style::Direct && is_named(callee),
                 }
             }
         }
@@ -170,7 +183,10 @@ impl Plan {
                     callable.item == wanted
                         || (is_virtual
                             && overridden.is_some_and(|(base, container)| {
-                                container != base && project.derives_from(container, base)
+                                container != base
+                                    && (project.derives_from(container, base)
+                                        || (project.conventions.shares_objects
+                                            && project.unit(base).header.interface))
                             }))
                 }
                 Target::Method { shape, .. } if self.classes.is_empty() => {

@@ -12,6 +12,8 @@ use std::sync::{Arc, OnceLock};
 
 /// How many items are parsed to find the callers of one function.
 const MAX_CANDIDATES: usize = 1200;
+/// How many files are read to find the receivers that are named for a class.
+const MAX_SUGGESTING_FILES: usize = 256;
 
 /// The items that may hold a call, found from their text alone.
 pub struct Plan {
@@ -176,11 +178,36 @@ impl Search<'_, '_> {
                 aliases.extend(spellings(project.text(file), name));
             }
         }
+        let tables: Vec<_> = self
+            .plan
+            .candidates
+            .iter()
+            .map(|&(item, _)| item)
+            .filter(|&item| project.item(item).kind == ItemKind::Statement)
+            .collect();
+        tables.into_iter().for_each(|table| self.by_table(table));
         for alias in aliases.iter().filter(|&alias| alias != name) {
             for file in self.files(&[(alias, Use::Any)]) {
                 self.by_path(file, alias, self.plan.wanted);
             }
         }
+    }
+
+    /// Adds the items beside a table of functions that look something up in it.
+    fn by_table(&mut self, table: ItemId) {
+        let project = self.evaluator.project;
+        let (text, name) = (project.text(table.file), &project.item(table).name);
+        let looks_up = |&at: &usize| {
+            ["[", ".get("]
+                .iter()
+                .any(|how| text[at + name.len()..].starts_with(how))
+        };
+        let users = occurrences(text, name)
+            .filter(looks_up)
+            .filter_map(|at| project.item_at(table.file, at));
+        self.plan
+            .candidates
+            .extend(users.map(|item| (item, name.clone())));
     }
 
     fn by_method(&mut self, name: &Name, class: ItemId) {
@@ -244,6 +271,9 @@ impl Search<'_, '_> {
                 .filter(|file| files.binary_search(file).is_err())
                 .any(calls);
         }
+        if !is_distinct {
+            self.by_suggestion(name);
+        }
         for file in files {
             let text = project.text(file);
             for at in occurrences(text, name).filter(|&at| {
@@ -290,6 +320,28 @@ impl Search<'_, '_> {
         }
     }
 
+    /// Adds the items that call a method on something named for its class.
+    fn by_suggestion(&mut self, name: &Name) {
+        let project = self.evaluator.project;
+        let mut files = self.files(&[(name, Use::Any)]);
+        files.retain(|&file| project.mentions(file, name));
+        for &file in files.iter().filter(|_| files.len() <= MAX_SUGGESTING_FILES) {
+            let text = project.text(file);
+            let suggests = |&at: &usize| {
+                text[..at].ends_with('.')
+                    && project.suggested_method(file, word_before(text, at - 1), name)
+                        == Some(self.plan.wanted)
+            };
+            let items: Vec<_> = occurrences(text, name)
+                .filter(suggests)
+                .filter_map(|at| project.item_at(file, at))
+                .collect();
+            self.plan
+                .candidates
+                .extend(items.into_iter().map(|item| (item, name.clone())));
+        }
+    }
+
     /// Adds the items of a file in which a name, or an alias of it, resolves to `target`.
     fn by_path(&mut self, file: FileId, name: &Name, target: ItemId) {
         let project = self.evaluator.project;
@@ -302,6 +354,9 @@ impl Search<'_, '_> {
                     makes_object(after) || text[..at].ends_with("partial(")
                 } else {
                     is_use(text, at, spelled.len())
+                        || after
+                            .strip_prefix('.')
+                            .is_some_and(|rest| project.catalog.invokes(word_at(rest, 0)))
                 };
                 let Some(item) = used.then(|| project.item_at(file, at)).flatten() else {
                     continue;

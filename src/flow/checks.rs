@@ -145,6 +145,29 @@ pub fn run_of<'p>(character: &Value<'p>) -> Option<Opaque<'p>> {
     )
 }
 
+/// The check on one group of a match, by its number or name.
+pub fn group_check(found: &Opaque<'_>, group: &Value<'_>) -> Option<Check> {
+    let Step::Check(Check::Matches(pattern)) = found.steps.last()? else {
+        return None;
+    };
+    let hir = regex_syntax::parse(pattern).ok()?;
+    let mut pending = vec![&hir];
+    while let Some(part) = pending.pop() {
+        if let HirKind::Capture(capture) = part.kind()
+            && (matches!(group, &Value::Integer(index) if index == i64::from(capture.index))
+                || group
+                    .as_literal()
+                    .is_some_and(|name| capture.name.as_deref() == Some(name)))
+        {
+            // What lies around a group is gone once it is cut out.
+            let is_alone = capture.sub.properties().look_set().is_empty();
+            return is_alone.then(|| Check::Matches(format!(r"\A(?:{})\z", capture.sub).into()));
+        }
+        pending.extend(part.kind().subs());
+    }
+    None
+}
+
 /// The class of the characters in a text that passes a pattern, if that is anchored at both ends.
 fn alphabet(pattern: &str) -> Option<String> {
     fn classes(hir: &Hir) -> String {

@@ -2,11 +2,11 @@
 
 use super::evaluator::{At, Evaluator, FrameId, Hop, Mode, Through};
 use super::sinks::names_handle;
-use super::value::{Argument, Value};
+use super::value::{Argument, Declared, Value};
 use crate::graph::{Function, Key, Node, NodeId};
 use crate::library::Source;
 use crate::project::{ItemId, Symbol, occurrences};
-use crate::syntax::form::{Constant, Name, ParameterKind, Passing, Path};
+use crate::syntax::form::{Constant, Name, ParameterKind, Passing, Path, Type};
 use crate::syntax::outline::ItemKind;
 
 impl<'p> Evaluator<'p> {
@@ -46,7 +46,13 @@ impl<'p> Evaluator<'p> {
     }
 
     /// The result of the function that a parameter names as its dependency: `Depends(ordering)`.
-    pub fn dependency(&mut self, source: &Source, written: &str, at: At) -> Option<Value<'p>> {
+    pub fn dependency(
+        &mut self,
+        source: &'p Source,
+        written: &str,
+        declared: Declared<'p>,
+        at: At,
+    ) -> Option<Value<'p>> {
         let project = self.project;
         let start = source.registrars.iter().find_map(|registrar| {
             Some(written.find(&format!("{registrar}("))? + registrar.len() + 1)
@@ -55,6 +61,11 @@ impl<'p> Evaluator<'p> {
             .lines()
             .filter_map(|line| line.split('#').next());
         let code: String = code.flat_map(str::split_whitespace).collect();
+        // With no function, the framework makes the declared class from the request.
+        if code.starts_with(')') {
+            let made = self.input(vec![source], at)?;
+            return Some(self.conform(made, declared));
+        }
         let path = Path::written(
             code.split([')', ','])
                 .next()?
@@ -62,7 +73,17 @@ impl<'p> Evaluator<'p> {
                 .map(Name::from)
                 .collect(),
         );
-        let Symbol::Item(item) = project.resolve_type(self.item(at.frame), &path) else {
+        // An alias names the function where the alias is written.
+        let alias = match declared.written {
+            Type::Named(name, _) => Some(project.resolve_type(declared.item, name)),
+            _ => None,
+        };
+        let scope = if let Some(Symbol::Variable(alias, _)) = alias {
+            alias
+        } else {
+            declared.item
+        };
+        let Symbol::Item(item) = project.resolve_type(scope, &path) else {
             return None;
         };
         let is_followed = self.mode == Mode::Full
@@ -74,7 +95,8 @@ impl<'p> Evaluator<'p> {
         let values: Vec<_> = results
             .map(|result| self.supplied(at.frame, item, result.node))
             .collect();
-        Some(Value::union(values))
+        Some(self.typed(declared, at, |_| Value::union(values)))
+            .filter(|value| !matches!(value, Value::Never))
     }
 
     fn supplied(&mut self, to: FrameId, item: ItemId, node: NodeId) -> Value<'p> {

@@ -9,6 +9,10 @@ use crate::graph::{Call, Function, Handed, Node, NodeId};
 use crate::library::{Meaning, Operation, last_name};
 use crate::syntax::form::{ParameterKind, Passing};
 
+/// Functions that raise unless their text is a number or the like. `fromisoformat` is not among them,
+/// since it takes any character between a date and its time.
+const PARSERS: [&str; 5] = ["int", "float", "Decimal", "UUID", "strptime"];
+
 impl<'p> Evaluator<'p> {
     pub fn after_call(
         &mut self,
@@ -50,7 +54,7 @@ impl<'p> Evaluator<'p> {
         let mut arguments = self.arguments(frame, &call.arguments);
         match handed {
             Handed::Converted(position)
-                if !self.is_conversion_of(
+                if !self.stands_for(
                     frame,
                     call.arguments[position as usize].value.node,
                     before,
@@ -110,9 +114,14 @@ impl<'p> Evaluator<'p> {
             {
                 self.with_attribute(&value, &arguments, at)
             }
+            (Target::Construct(class), Handed::Argument(0))
+                if shares_objects && self.is_enumeration(class) =>
+            {
+                Some(Value::fixed_text())
+            }
             // `int(text)` raises unless the text is a number.
             (Target::Function(path), Handed::Argument(0))
-                if shares_objects && matches!(last_name(&path), "int" | "float" | "UUID") =>
+                if shares_objects && PARSERS.contains(&last_name(&path)) =>
             {
                 Some(Value::Scalar)
             }
@@ -145,6 +154,12 @@ impl<'p> Evaluator<'p> {
                 .into_iter()
                 .map(|result| result.unwrap_or_else(|| value.clone())),
         )
+    }
+
+    /// Whether a callee that checks `node` checks the subject: it is that, or the keys of that map.
+    fn stands_for(&mut self, frame: FrameId, node: NodeId, subject: NodeId) -> bool {
+        self.is_conversion_of(frame, node, subject)
+            || matches!(self.operation_at(frame, node), Some((Operation::Keys, map)) if self.is_conversion_of(frame, map, subject))
     }
 
     /// An option or a map after a call has put a value in it: `map.entry(key).or_insert(value)`.

@@ -24,6 +24,7 @@ impl<'p> Evaluator<'p> {
             | Operation::Join
             | Operation::JoinWith
             | Operation::Regex
+            | Operation::FindAll
             | Operation::Search
             | Operation::MatchStart
             | Operation::MatchWhole => (false, false),
@@ -158,6 +159,7 @@ impl<'p> Evaluator<'p> {
                     // request.args.get("page", 1, type=int)
                     let converted = operands
                         .keyword("type")
+                        .or(operands.get(3))
                         .map(|convert| self.call_value(convert, &[subject.clone().into()], at));
                     let default = operands
                         .get(2)

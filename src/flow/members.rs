@@ -134,6 +134,9 @@ impl<'p> Evaluator<'p> {
         if let Some(name) = name.strip_prefix(INHERITED) {
             return self.inherited(frame, &name.into(), self.lazy(frame, owner), at);
         }
+        if let Some(kept) = self.kept_in(owner, name, at) {
+            return kept;
+        }
         // A field whose type is proof enough needs nothing of the object but its class.
         if self.mode == Mode::Full
             && let shape @ Value::Opaque(_) = self.shape(frame, owner)
@@ -411,7 +414,12 @@ impl<'p> Evaluator<'p> {
             return Value::fixed_text();
         }
         if let Some(source) = self.source_on_self(class, name, at) {
-            return source.into();
+            let has_fields = source.sources.iter().any(|source| source.declared_fields);
+            return if has_fields {
+                self.cleaned(class, &self.part_of(&source, at).into(), at)
+            } else {
+                source.into()
+            };
         }
         match opaque {
             Some(opaque) => self.field(class, opaque, name, at),

@@ -10,7 +10,7 @@ use super::value::{Argument, Callable, Lazy, Value};
 use crate::graph::{Graph, Node, NodeId};
 use crate::library::{Meaning, Operation, last_name};
 use crate::project::Symbol;
-use crate::syntax::form::{Name, Operator};
+use crate::syntax::form::{Constant, Name, Operator, Passing};
 
 /// The value that is asked about, in the frame of the condition.
 #[derive(Clone, Copy)]
@@ -35,6 +35,15 @@ pub enum Relation {
     /// As a set or list of its elements.
     Elements,
     Length,
+}
+
+/// Which part of a function's result a condition tests.
+#[derive(Clone, Copy, PartialEq)]
+enum Outcome {
+    Whole,
+    /// What its success holds.
+    Held,
+    Element(usize),
 }
 
 /// A value without the alternative that it is absent.
@@ -199,7 +208,21 @@ impl<'p> Evaluator<'p> {
                 .parsed(question, condition, *inner)
                 .filter(|_| holds)
                 .or_else(|| self.conclusion(value, question, *inner, holds)),
-            Node::Unwrapped(inner) => self.verdict_of_call(value, question, *inner, holds, true),
+            Node::Unwrapped(inner) => {
+                self.verdict_of_call(value, question, *inner, holds, Outcome::Held)
+            }
+            // is_valid, reason = check(name)
+            Node::Index(tuple, position)
+                if let Node::Constant(Constant::Integer(position)) = graph.node(*position) =>
+            {
+                self.verdict_of_call(
+                    value,
+                    question,
+                    *tuple,
+                    holds,
+                    Outcome::Element(usize::try_from(*position).ok()?),
+                )
+            }
             Node::Call(_) => match self.operation_with_operands(frame, condition) {
                 Some((operation, operands)) => {
                     self.tested(value, question, operation, &operands, holds)
@@ -207,7 +230,9 @@ impl<'p> Evaluator<'p> {
                 None => self
                     .parsed(question, condition, condition)
                     .filter(|_| holds)
-                    .or_else(|| self.verdict_of_call(value, question, condition, holds, false)),
+                    .or_else(|| {
+                        self.verdict_of_call(value, question, condition, holds, Outcome::Whole)
+                    }),
             },
             _ => None,
         }
@@ -320,7 +345,7 @@ impl<'p> Evaluator<'p> {
             _ if self.mode == Mode::Shape => None,
             Value::Function(callable) => {
                 let all = self.bound_arguments(&callable, &[value.clone().into()]);
-                self.verdict(&callable, all.len() - 1, all, holds, false, at)
+                self.verdict(&callable, all.len() - 1, all, holds, Outcome::Whole, at)
             }
             Value::Namespace(Symbol::External(path))
                 if holds
@@ -334,14 +359,14 @@ impl<'p> Evaluator<'p> {
         narrowed.unwrap_or(value)
     }
 
-    /// A condition that is a call of the project's own function. `inside` asks about what its success holds.
+    /// A condition that is a call of the project's own function.
     fn verdict_of_call(
         &mut self,
         value: &Value<'p>,
         question: Question,
         node: NodeId,
         holds: bool,
-        inside: bool,
+        outcome: Outcome,
     ) -> Option<Value<'p>> {
         let (frame, graph) = (question.frame, self.graph(question.frame));
         let call = graph.call(graph.object(node))?;
@@ -364,7 +389,7 @@ impl<'p> Evaluator<'p> {
             position.map_or(0, |position| position + all.len() - arguments.len()),
             all,
             holds,
-            inside,
+            outcome,
             self.at(frame, node),
         )
     }
@@ -376,7 +401,7 @@ impl<'p> Evaluator<'p> {
         position: usize,
         all: Vec<Argument<'p>>,
         holds: bool,
-        inside: bool,
+        outcome: Outcome,
         at: At,
     ) -> Option<Value<'p>> {
         let function = self
@@ -388,8 +413,15 @@ impl<'p> Evaluator<'p> {
         let mut values = Vec::new();
         for exit in self.exits(frame, function) {
             let result = match graph.node(exit.value.node) {
-                Node::Success(held) if inside => *held,
-                Node::Failure if inside => continue,
+                Node::Success(held) if outcome == Outcome::Held => *held,
+                Node::Failure if outcome == Outcome::Held => continue,
+                Node::List(items)
+                    if let Outcome::Element(position) = outcome
+                        && items.iter().all(|item| item.passing == Passing::Positional) =>
+                {
+                    items.get(position)?.value.node
+                }
+                _ if matches!(outcome, Outcome::Element(_)) => return None,
                 _ => exit.value.node,
             };
             if self.truth(frame, result) != Some(!holds) {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::calls::inputs;
 use super::evaluator::{At, Evaluator, FrameId, Mode};
-use super::value::{Argument, Callable, CollectionKind, Lazy, Origin, Value};
+use super::value::{Argument, Callable, CollectionKind, Lazy, Origin, Shape, Value};
 use crate::graph::{Node, NodeId};
 use crate::library::{self, Meaning, Operation};
 use crate::project::Symbol;
@@ -211,6 +211,18 @@ impl<'p> Evaluator<'p> {
                     return None;
                 };
                 self.part_of(&text, at).into()
+            }
+            Operation::Load => {
+                let schema = self.in_mode(Mode::Shape, |this| this.operand(operands, 0))?;
+                let (class, data) = (self.class_of(&schema)?, self.operand(operands, 1)?);
+                let input = self.entry(&data, &Lazy::Ready(Value::fixed_text()), at);
+                self.cleaned(class, &input, at)
+            }
+            Operation::Instance => {
+                let Value::Class(class) = self.operand(operands, 0)? else {
+                    return None;
+                };
+                self.unknown(at).shaped(Shape::Instance(class)).into()
             }
             Operation::Second => self.operand(operands, 1)?,
             Operation::Or => match self.operand(operands, 1)? {

@@ -1,6 +1,7 @@
 //! Tells whether a call takes SQL text, and which of its arguments hold it.
 
 use super::evaluator::{Evaluator, FrameId};
+use super::members::extended;
 use super::targets::Target;
 use super::value::{Argument, Lazy, Shape, Value};
 use crate::graph::{Node, NodeId, Operand};
@@ -279,7 +280,17 @@ impl<'p> Evaluator<'p> {
                         .opaques()
                         .filter_map(|opaque| opaque.library_path())
                         .chain(&inherited)
-                        .find_map(|path| of_path(path));
+                        .find_map(|path| {
+                            of_path(path).or_else(|| {
+                                // `db.text(…)`, where `db` is Flask-SQLAlchemy's object.
+                                let is_lent = project.conventions.shares_objects;
+                                project
+                                    .catalog
+                                    .sink_functions(&extended(path, &name))
+                                    .next()
+                                    .filter(|_| is_lent)
+                            })
+                        });
                     // A query that is already built takes a connection, and a prepared statement its values.
                     let is_built = shape
                         .opaques()

@@ -25,7 +25,7 @@ fn origin_of(source: &Source) -> Origin {
 }
 
 impl<'p> Evaluator<'p> {
-    fn input(&self, sources: Vec<&'p Source>, at: At) -> Option<Opaque<'p>> {
+    pub fn input(&self, sources: Vec<&'p Source>, at: At) -> Option<Opaque<'p>> {
         let &first = sources.first()?;
         Some(Opaque {
             sources,
@@ -191,8 +191,10 @@ impl<'p> Evaluator<'p> {
                 .filter_map(|&position| catalog.sources().nth(position))
                 .map(|(_, source)| source);
             let Some(source) = sources.clone().find(takes) else {
-                if matches!(parameter.declared, Type::Text | Type::Unknown) {
-                    values.extend(sources.find_map(|source| self.dependency(source, &written, at)));
+                if !self.is_closed(declared) {
+                    values.extend(
+                        sources.find_map(|source| self.dependency(source, &written, declared, at)),
+                    );
                 }
                 continue;
             };

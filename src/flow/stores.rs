@@ -181,7 +181,7 @@ impl<'p> Evaluator<'p> {
 }
 
 /// Whether the code after a name assigns to it.
-fn is_assigned(after: &str) -> bool {
+pub fn is_assigned(after: &str) -> bool {
     let rest = after.trim_start_matches([' ', '\t']);
     match rest.as_bytes() {
         [b'=', b'=' | b'>', ..] => false,

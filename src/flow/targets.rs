@@ -149,10 +149,24 @@ impl<'p> Evaluator<'p> {
                     }
                     continue;
                 }
+                (Value::Function(_), _) if project.catalog.invokes(name) => {
+                    targets.extend(self.callable_targets(one, receiver.clone()));
+                    continue;
+                }
                 (_, Some(class)) => self.methods_of(class, &held, name),
                 (Value::Opaque(opaque), None) if opaque.lists(name) => Vec::new(),
                 (Value::Opaque(opaque), None) if matches!(opaque.shape, Shape::Unknown) => {
-                    self.methods_named(self.item(at.frame).file, name)
+                    let file = self.item(at.frame).file;
+                    let named = self.methods_named(file, name);
+                    if named.is_empty() {
+                        Vec::from_iter(project.suggested_method(
+                            file,
+                            self.written_name(&receiver),
+                            name,
+                        ))
+                    } else {
+                        named
+                    }
                 }
                 (_, None) if project.conventions.has_crates => {
                     // A trait of the project can extend a type of any library.
@@ -208,6 +222,20 @@ impl<'p> Evaluator<'p> {
             });
         }
         targets
+    }
+
+    /// The last name of the variable or field that a value is read from.
+    fn written_name(&self, value: &Lazy<'p>) -> &'p str {
+        let Lazy::Node(frame, operand) = value else {
+            return "";
+        };
+        let graph = self.graph(*frame);
+        match *graph.node(graph.object(operand.node)) {
+            Node::Parameter { function, index } => {
+                &graph.functions[function as usize].parameters[index as usize].name
+            }
+            _ => graph.callee_name(operand.node),
+        }
     }
 
     fn methods_of(&mut self, class: ItemId, object: &Value<'p>, name: &Name) -> Vec<ItemId> {

@@ -1,6 +1,6 @@
 //! Carries out the operations that make or change text.
 
-use super::evaluator::Evaluator;
+use super::evaluator::{At, Evaluator};
 use super::formats::{Filling, Syntax};
 use super::operations::Operands;
 use super::value::{Argument, CollectionKind, Count, Item, Lazy, Value};
@@ -20,6 +20,10 @@ impl<'p> Evaluator<'p> {
             Operation::Lowercase => Transform::Lowercase,
             Operation::Uppercase => Transform::Uppercase,
             Operation::Part => Transform::Part,
+            Operation::Group => {
+                let (found, group) = (self.operand(operands, 0)?, self.operand(operands, 1));
+                return Some(self.group(&found, group.as_ref(), at));
+            }
             Operation::Trim | Operation::TrimStart | Operation::TrimEnd => {
                 match (operands.get(1), self.literal_operand(operands, 1)) {
                     (Some(_), None) => Transform::Part,
@@ -176,6 +180,12 @@ impl<'p> Evaluator<'p> {
                 let part = self.transform(&text, &Transform::Part, at);
                 super::checks::checked(&part, &Check::Matches(format!(r"\A(?:{pattern})\z").into()))
             }
+            Operation::FindAll => {
+                let found = self.building_text(&Operation::Search, operands)?;
+                // With groups, each element is a part of a match.
+                let element = self.transform(&found, &Transform::Part, at);
+                Value::collection(CollectionKind::List, vec![Item::many(element)])
+            }
             Operation::TranslationTable => match (
                 self.operand(operands, 0)?,
                 self.literal_operand(operands, 1),
@@ -196,6 +206,22 @@ impl<'p> Evaluator<'p> {
                 (table, _) => table,
             },
             _ => return None,
+        })
+    }
+
+    /// What a group of a match holds: some part of it, which matches the group's own pattern.
+    fn group(&mut self, found: &Value<'p>, group: Option<&Value<'p>>, at: At) -> Value<'p> {
+        self.each(found, |this, one| {
+            let part = this.transform(one, &Transform::Part, at);
+            let check = one
+                .opaques()
+                .next()
+                .zip(group)
+                .and_then(|(whole, group)| super::checks::group_check(whole, group));
+            check.map_or_else(
+                || part.clone(),
+                |check| super::checks::checked(&part, &check),
+            )
         })
     }
 

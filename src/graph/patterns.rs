@@ -64,6 +64,9 @@ impl Builder {
                         };
                         self.project(value.node, &Key::Literal(Constant::Integer(index)), span)
                     };
+                    if let Some(reads) = self.reads_behind.get(&value.node).cloned() {
+                        self.reads_behind.entry(node).or_insert(reads);
+                    }
                     conditions.push(self.bind(part, at(node)));
                 }
                 self.combine(Operator::And, conditions, value)

@@ -47,6 +47,7 @@ pub struct Catalog<'l> {
     methods: Table<'l, Meaning<'l>>,
     sink_functions: Table<'l, &'l Sink>,
     sink_methods: Table<'l, &'l Sink>,
+    namespaces: Vec<&'l str>,
     builders: Vec<(&'l Library, &'l Sink)>,
     source_values: Table<'l, &'l Source>,
     source_types: Table<'l, &'l Source>,
@@ -119,6 +120,11 @@ impl<'l> Catalog<'l> {
             }
         }
         Self {
+            namespaces: libraries
+                .iter()
+                .flat_map(|library| &library.namespaces)
+                .map(String::as_str)
+                .collect(),
             libraries,
             functions,
             methods,
@@ -166,6 +172,14 @@ impl<'l> Catalog<'l> {
         own.or_else(other).map(|&(.., meaning)| meaning)
     }
 
+    /// Whether a method of this name calls its receiver, as a task's `delay` does.
+    pub fn invokes(&self, name: &str) -> bool {
+        matches!(
+            self.method(name, None),
+            Some(Meaning::Does(Operation::Invoke))
+        )
+    }
+
     pub fn sink_functions(&self, path: &str) -> impl Iterator<Item = (&'l Library, &'l Sink)> {
         matching(&self.sink_functions, path)
     }
@@ -176,6 +190,10 @@ impl<'l> Catalog<'l> {
             .into_iter()
             .flatten()
             .map(|&(library, _, sink)| (library, sink))
+    }
+
+    pub fn is_namespace(&self, name: &str) -> bool {
+        self.namespaces.contains(&name)
     }
 
     pub fn is_sink_name(&self, name: &str) -> bool {

@@ -10,6 +10,10 @@ pub enum Operation {
     Pass,
     /// Gives a structure whose parts are parts of the subject: `json.loads(text)`.
     Parse,
+    /// Reads the argument by the fields that the subject's class declares.
+    Load,
+    /// Gives an object of the subject, which is a class.
+    Instance,
     /// Gives the first argument after the subject: `cast(str, value)`.
     Second,
     /// Makes a Jinja template of the subject, or of a method's first argument.
@@ -64,6 +68,8 @@ pub enum Operation {
     TrimEnd,
     /// Gives some run of the subject's characters.
     Part,
+    /// Gives what a group of a pattern matched.
+    Group,
     /// Gives a list of such runs.
     Split,
     Characters,
@@ -132,6 +138,8 @@ pub enum Operation {
     Retain,
 
     Regex,
+    /// Gives a list of what a pattern matches in a text.
+    FindAll,
     /// These three take a pattern as their subject, then the text.
     Search,
     MatchStart,

@@ -31,6 +31,8 @@ pub struct Library {
     pub builds_queries: bool,
     /// Paths of types, and of functions that give them, whose text cannot hold SQL: numbers, dates.
     pub scalars: Vec<String>,
+    /// Names of objects in whose attributes code keeps what it likes: Flask's `g`.
+    pub namespaces: Vec<String>,
     pub sinks: Vec<Sink>,
     pub sources: Vec<Source>,
     pub escapers: Vec<Escaper>,
@@ -116,6 +118,8 @@ pub struct Source {
     pub generated_bases: bool,
     /// Members of `self` that are input, in classes derived from one of `bases`.
     pub attributes: Vec<String>,
+    /// Whether such an attribute maps the fields that the class declares to their values.
+    pub declared_fields: bool,
     /// If given, only these members of the value are input: `args`, but not `user`.
     pub members: Vec<String>,
     /// A handler's parameter is not input if it has one of these names, or if its type or default

@@ -9,6 +9,7 @@ mod modules;
 mod names;
 mod resolver;
 mod roles;
+mod suggestions;
 mod twins;
 
 use std::collections::BTreeSet;
@@ -72,6 +73,7 @@ pub struct Project<'p> {
     takes_remote_input: Memo<bool>,
     module_members: Cache<(Module, Name), Option<Symbol>>,
     namesakes: classes::Namesakes,
+    methods: suggestions::Methods,
     problems: Mutex<BTreeSet<Problem>>,
 }
 
@@ -146,6 +148,7 @@ impl<'p> Project<'p> {
             takes_remote_input: Memo::default(),
             module_members: Cache::default(),
             namesakes: Cache::default(),
+            methods: Cache::default(),
             problems: Mutex::new(problems.into_iter().flatten().collect()),
         };
         project.audiences = project.find_audiences();
