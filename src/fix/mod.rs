@@ -109,9 +109,9 @@ fn fixes(findings: &[&Finding]) -> Option<Vec<(usize, Arc<Fix>)>> {
             findings: indices.iter().map(|index| findings[*index]).collect(),
         };
         let part = function_around(&items, &request.sink.location.range).unwrap_or(whole);
-        let tree = trees
-            .entry(part)
-            .or_insert_with(|| syntax::parse_part(language, &file.text, part));
+        let tree = trees.entry(part).or_insert_with(|| {
+            syntax::parse_part(language, &file.text, part).filter(nodes::is_shallow)
+        });
         let Some(tree) = tree else { continue };
         let rewrite = match language {
             Language::Python => python::rewrite(tree.root_node(), &request),

@@ -101,3 +101,22 @@ pub fn indentation(code: &str, at: usize) -> Option<&str> {
     let before = code[..at].rsplit('\n').next()?;
     before.trim().is_empty().then_some(before)
 }
+
+/// Finding a node's parent takes a step for each level above it, so deep trees are left alone.
+pub fn is_shallow(tree: &tree_sitter::Tree) -> bool {
+    const MAX_DEPTH: usize = 400;
+    let (mut cursor, mut depth) = (tree.walk(), 0);
+    while depth <= MAX_DEPTH {
+        if cursor.goto_first_child() {
+            depth += 1;
+            continue;
+        }
+        while !cursor.goto_next_sibling() {
+            if !cursor.goto_parent() {
+                return true;
+            }
+            depth -= 1;
+        }
+    }
+    false
+}

@@ -149,6 +149,11 @@ impl<'p> Evaluator<'p> {
             }
             _ => self.unknown(at).into(),
         };
+        // push_values(rows, |builder, row| …)
+        if let (2, Some(_), [rows, _]) = (missing, supplied.library_path(), &call.arguments[..]) {
+            let rows = self.value(frame, rows.value.node);
+            return vec![supplied.into(), self.element(&rows, at).into()];
+        }
         std::iter::repeat_n(supplied.into(), missing)
             .chain(forwarded)
             .collect()

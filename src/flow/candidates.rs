@@ -14,6 +14,7 @@ use std::sync::{Arc, OnceLock};
 const MAX_CANDIDATES: usize = 1200;
 /// How many files are read to find the receivers that are named for a class.
 const MAX_SUGGESTING_FILES: usize = 256;
+const MAX_NAMESAKES_IN_FILE: usize = 100;
 
 /// The items that may hold a call, found from their text alone.
 pub struct Plan {
@@ -276,7 +277,15 @@ impl Search<'_, '_> {
         }
         for file in files {
             let text = project.text(file);
-            for at in occurrences(text, name).filter(|&at| {
+            // Where many classes have the method, a call is told for ours only beside the name of the class.
+            let is_crowded =
+                !is_distinct && project.binders(file, name).len() > MAX_NAMESAKES_IN_FILE;
+            let places: Vec<_> = match is_crowded {
+                true => self.beside_class(file, name, &family),
+                false => occurrences(text, name).collect(),
+            };
+            self.plan.is_doubtful |= is_crowded;
+            for at in places.into_iter().filter(|&at| {
                 is_use(text, at, name.len()) && text[..at].trim_end().ends_with(['.', ':'])
             }) {
                 let Some(item) = project.item_at(file, at) else {
@@ -318,6 +327,22 @@ impl Search<'_, '_> {
                 }
             }
         }
+    }
+
+    /// The places of a name in the items of a file that name one of some classes.
+    fn beside_class(&self, file: FileId, name: &str, classes: &[ItemId]) -> Vec<usize> {
+        let project = self.evaluator.project;
+        let mentions = classes
+            .iter()
+            .flat_map(|&class| occurrences(project.text(file), &project.item(class).name));
+        let within = |item: ItemId| {
+            occurrences(project.item_text(item), name)
+                .map(move |at| at + project.item(item).span.start as usize)
+        };
+        mentions
+            .filter_map(|at| project.item_at(file, at))
+            .flat_map(within)
+            .collect()
     }
 
     /// Adds the items that call a method on something named for its class.

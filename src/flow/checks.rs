@@ -3,6 +3,7 @@
 use super::text::{Part, Text};
 use super::value::{Opaque, Shape, Value};
 use crate::template::{Check, Step, Transform};
+use regex_syntax::ast::{self, Ast, GroupKind};
 use regex_syntax::hir::{Class, Hir, HirKind, Look};
 
 /// A value, known to pass a check.
@@ -87,11 +88,15 @@ pub fn characters_check(character: &Value<'_>) -> Option<Check> {
                 classes.extend(text.as_literals()?.iter().map(|literal| escaped(literal)))
             }
             Value::Opaque(opaque) => {
-                let since_transform = opaque
-                    .steps
-                    .iter()
-                    .rev()
-                    .take_while(|step| matches!(step, Step::Check(_)));
+                let since_transform = opaque.steps.iter().rev().take_while(|step| {
+                    matches!(
+                        step,
+                        Step::Check(_)
+                            | Step::Transform(
+                                Transform::Part | Transform::Slice { .. } | Transform::Trim { .. }
+                            )
+                    )
+                });
                 let all: Vec<_> = since_transform.filter_map(class_of).collect();
                 classes += &Some(format!("[{}]", all.join("&&"))).filter(|_| !all.is_empty())?;
             }
@@ -99,6 +104,22 @@ pub fn characters_check(character: &Value<'_>) -> Option<Check> {
         }
     }
     (!classes.is_empty()).then(|| consists_of(&classes))
+}
+
+/// The check on a longer text that follows from the characters of each of its parts.
+pub fn parts_check(text: &Text<'_>) -> Option<Check> {
+    let (mut parts, mut is_known) = (Vec::new(), true);
+    text.rewritten(&mut |part| {
+        match part.part() {
+            Part::Hole(hole) => parts.push(Value::Opaque(hole.clone())),
+            Part::Literal(_) => parts.push(Value::Text(part.clone())),
+            Part::StandIn(_) => is_known = false,
+            _ => {}
+        }
+        None
+    });
+    // The parts must stay apart: a union could blend their checks away.
+    characters_check(&Value::Choice(parts.into())).filter(|_| is_known)
 }
 
 /// A text that is split at `separator`, with each part known to be `part`.
@@ -150,22 +171,41 @@ pub fn group_check(found: &Opaque<'_>, group: &Value<'_>) -> Option<Check> {
     let Step::Check(Check::Matches(pattern)) = found.steps.last()? else {
         return None;
     };
-    let hir = regex_syntax::parse(pattern).ok()?;
-    let mut pending = vec![&hir];
+    let ast = ast::parse::Parser::new().parse(pattern).ok()?;
+    let is_wanted = |kind: &GroupKind| match (kind, group) {
+        (GroupKind::CaptureName { name, .. }, Value::Text(_)) => group
+            .as_literal()
+            .is_some_and(|wanted| *wanted == name.name),
+        (
+            GroupKind::CaptureIndex(index)
+            | GroupKind::CaptureName {
+                name: ast::CaptureName { index, .. },
+                ..
+            },
+            &Value::Integer(wanted),
+        ) => i64::from(*index) == wanted,
+        _ => false,
+    };
+    let (mut pending, mut inside) = (vec![&ast], None);
     while let Some(part) = pending.pop() {
-        if let HirKind::Capture(capture) = part.kind()
-            && (matches!(group, &Value::Integer(index) if index == i64::from(capture.index))
-                || group
-                    .as_literal()
-                    .is_some_and(|name| capture.name.as_deref() == Some(name)))
-        {
-            // What lies around a group is gone once it is cut out.
-            let is_alone = capture.sub.properties().look_set().is_empty();
-            return is_alone.then(|| Check::Matches(format!(r"\A(?:{})\z", capture.sub).into()));
+        match part {
+            // A flag changes what the group's own text means.
+            Ast::Flags(_) => return None,
+            Ast::Group(group) if group.flags().is_some_and(|flags| !flags.items.is_empty()) => {
+                return None;
+            }
+            Ast::Group(group) => {
+                inside = inside.or(is_wanted(&group.kind).then(|| group.ast.span()));
+                pending.push(&group.ast);
+            }
+            Ast::Repetition(repeated) => pending.push(&repeated.ast),
+            Ast::Concat(all) => pending.extend(&all.asts),
+            Ast::Alternation(all) => pending.extend(&all.asts),
+            _ => {}
         }
-        pending.extend(part.kind().subs());
     }
-    None
+    let own = &pattern[inside?.start.offset..inside?.end.offset];
+    Some(Check::Matches(format!(r"\A(?:{own})\z").into()))
 }
 
 /// The class of the characters in a text that passes a pattern, if that is anchored at both ends.
@@ -214,7 +254,7 @@ fn alphabet(pattern: &str) -> Option<String> {
 /// Whether text is the inside of one pair of brackets, unlike that of `[a]b[c]`.
 fn is_one_class(class: &str) -> bool {
     matches!(
-        regex_syntax::ast::parse::Parser::new().parse(&format!("[{class}]")),
-        Ok(regex_syntax::ast::Ast::ClassBracketed(_))
+        ast::parse::Parser::new().parse(&format!("[{class}]")),
+        Ok(Ast::ClassBracketed(_))
     )
 }

@@ -80,7 +80,7 @@ impl<'p> Evaluator<'p> {
         }
         if self.mode == Mode::Full
             && project.unit(class).header.deserialized
-            && project.item_text(class).contains("validator(")
+            && project.item_text(class).contains("alidator(")
         {
             for (name, value) in &mut fields {
                 let given = self.force(value);

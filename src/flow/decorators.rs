@@ -2,6 +2,8 @@
 
 use super::evaluator::{At, Evaluator, FrameId, Hop, Mode, Through};
 use super::sinks::names_handle;
+use super::sources::Registrar;
+use super::spelling::compact;
 use super::value::{Argument, Declared, Value};
 use crate::graph::{Function, Key, Node, NodeId};
 use crate::library::Source;
@@ -40,7 +42,10 @@ impl<'p> Evaluator<'p> {
                 Node::With { key: Key::Literal(Constant::Text(key)), value, refines: false, .. } if key == name => Some(value.node),
                 _ => None,
             });
-            values.extend(passed.map(|node| self.supplied(frame, wrapper, node)));
+            values.extend(passed.map(|node| {
+                let inside = self.supplier(frame, wrapper, node);
+                self.value(inside, node)
+            }));
         }
         Value::union(values)
     }
@@ -49,6 +54,7 @@ impl<'p> Evaluator<'p> {
     pub fn dependency(
         &mut self,
         source: &'p Source,
+        registrar: &Registrar,
         written: &str,
         declared: Declared<'p>,
         at: At,
@@ -57,10 +63,7 @@ impl<'p> Evaluator<'p> {
         let start = source.registrars.iter().find_map(|registrar| {
             Some(written.find(&format!("{registrar}("))? + registrar.len() + 1)
         })?;
-        let code = written[start..]
-            .lines()
-            .filter_map(|line| line.split('#').next());
-        let code: String = code.flat_map(str::split_whitespace).collect();
+        let code = compact(&written[start..], "#");
         // With no function, the framework makes the declared class from the request.
         if code.starts_with(')') {
             let made = self.input(vec![source], at)?;
@@ -93,20 +96,23 @@ impl<'p> Evaluator<'p> {
         let results = function.exits.iter().map(|exit| exit.value);
         let results = results.chain(function.yields.iter().map(|yielded| yielded.value));
         let values: Vec<_> = results
-            .map(|result| self.supplied(at.frame, item, result.node))
+            .map(|result| {
+                let frame = self.supplier(at.frame, item, result.node);
+                self.dependencies.insert(frame, registrar.clone());
+                self.value(frame, result.node)
+            })
             .collect();
         Some(self.typed(declared, at, |_| Value::union(values)))
             .filter(|value| !matches!(value, Value::Never))
     }
 
-    fn supplied(&mut self, to: FrameId, item: ItemId, node: NodeId) -> Value<'p> {
+    fn supplier(&mut self, to: FrameId, item: ItemId, node: NodeId) -> FrameId {
         let hop = Hop {
             to,
             at: (item, self.project.unit(item).graph.span(node)),
             through: Through::Return(item, 0),
         };
-        let frame = self.visit(item, node, hop, self.frame(to).reach / 2);
-        self.value(frame, node)
+        self.visit(item, node, hop, self.frame(to).reach / 2)
     }
 }
 

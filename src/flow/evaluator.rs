@@ -13,6 +13,7 @@ use rustc_hash::FxHashMap;
 
 use super::Shared;
 use super::bounds::{Budget, MAX_CHAIN};
+use super::sources::Registrar;
 use super::value::{Argument, Lazy, Value};
 use crate::graph::{Graph, NodeId, Operand};
 use crate::project::{ItemId, Project, Unit};
@@ -86,6 +87,8 @@ pub struct Evaluator<'p> {
     /// The value of each lazy union, which is kept so that its address stays its own.
     unions: FxHashMap<(usize, Mode), (Lazy<'p>, Value<'p>)>,
     pub budget: Budget,
+    /// The open frames of functions that a framework calls for a handler, as it would a handler.
+    pub dependencies: FxHashMap<FrameId, Registrar>,
     /// Whether the root's text is, on some path, just a parameter, so that its callers write the SQL.
     pub is_wrapper: bool,
     /// How many objects are being turned into text, each inside the one before.
@@ -104,6 +107,7 @@ impl<'p> Evaluator<'p> {
             entered: FxHashMap::default(),
             unions: FxHashMap::default(),
             budget: Budget::default(),
+            dependencies: FxHashMap::default(),
             is_wrapper: false,
             displaying: 0,
         }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::evaluator::{At, Evaluator, Hop, Mode, Through};
 use super::stores::Store;
-use super::value::{Callable, Declared, Lazy, Opaque, Origin, Shape, Value};
+use super::value::{Declared, Lazy, Opaque, Origin, Shape, Value};
 use crate::graph::{Node, NodeId};
 use crate::project::{Base, ItemId, Member};
 use crate::syntax::form::{Name, Type};
@@ -117,6 +117,11 @@ impl<'p> Evaluator<'p> {
             }
         };
         let origin = object.provenance.origin;
+        if origin == Origin::Remote
+            && let Some(made) = self.deserialized(class, object, at)
+        {
+            return self.member(&made, name, at);
+        }
         let mut values = Vec::new();
         if (is_open || (origin == Origin::Remote && self.is_plain_record(class)))
             && (origin != Origin::Unknown || !object.provenance.inputs.is_empty())
@@ -203,42 +208,6 @@ impl<'p> Evaluator<'p> {
             values.push(self.bound_member(member, name, Lazy::Ready(object.into()), at));
         }
         values
-    }
-
-    /// A value after the class's own validators for the field have seen it.
-    pub fn validated(
-        &mut self,
-        class: ItemId,
-        name: &Name,
-        mut value: Value<'p>,
-        at: At,
-    ) -> Value<'p> {
-        let project = self.project;
-        if self.mode == Mode::Shape
-            || !project
-                .ancestors(class)
-                .any(|class| project.unit(class).header.deserialized)
-        {
-            return value;
-        }
-        let quoted = [format!("\"{name}\""), format!("'{name}'")];
-        for method in project
-            .ancestors(class)
-            .flat_map(|class| project.members(class))
-        {
-            let first_line = project.item_text(method).lines().next().unwrap_or_default();
-            if first_line.starts_with('@')
-                && first_line.contains("validator(")
-                && quoted.iter().any(|name| first_line.contains(name))
-            {
-                value = self.invoke(
-                    &Callable::item(method, vec![Value::Class(class).into()]),
-                    &[value.into()],
-                    at,
-                );
-            }
-        }
-        value
     }
 
     fn is_being_stored(&self, class: ItemId, name: &Name, at: At) -> bool {

@@ -1,14 +1,20 @@
-//! What a form or serializer makes of its input, by the fields that its class declares.
+//! What a form, serializer or model makes of its input, by the fields that its class declares.
+
+use std::rc::Rc;
 
 use super::checks::checked;
 use super::evaluator::{At, Evaluator, Mode};
-use super::value::{Callable, CollectionKind, Count, Item, Lazy, Shape, Value};
-use crate::project::{ItemId, Member};
-use crate::syntax::form::Name;
+use super::spelling::compact;
+use super::value::{Callable, CollectionKind, Count, Item, Lazy, Object, Shape, Value};
+use crate::project::{ItemId, Member, Symbol};
+use crate::syntax::form::{Name, Path};
 use crate::template::Check;
 
-/// What a field's declaration says if it hands the value to a check of its own.
-const CHECK_MARKS: [&str; 4] = ["validators", "validate=", "Regex", "Choice"];
+/// What a field's declaration says if it holds the value to a pattern or a list. One that caps the
+/// length proves nothing.
+const DECLARED_CHECKS: [&str; 4] = ["Regex", "Slug", "Choice", "OneOf"];
+/// The same for a method that cleans a field.
+const WRITTEN_CHECKS: [&str; 3] = [" not in ", "match(", ".is"];
 
 impl<'p> Evaluator<'p> {
     /// A map from the name of each field to what is left of `input` once the field has read it.
@@ -65,14 +71,116 @@ impl<'p> Evaluator<'p> {
             );
         }
         // A check that cannot be read proves nothing, like one against an unknown list.
-        let is_checked = method("clean").is_some()
-            || CHECK_MARKS
+        let says = |item, marks: &[&str]| {
+            marks
                 .iter()
-                .any(|mark| project.item_text(field).contains(mark));
+                .any(|mark| project.item_text(item).contains(mark))
+        };
+        let is_checked = says(field, &DECLARED_CHECKS)
+            || method("clean").is_some_and(|method| says(method, &WRITTEN_CHECKS));
         if is_checked {
             checked(input, &Check::Listed)
         } else {
             input.clone()
+        }
+    }
+
+    /// A value after the class's own validators for the field have seen it.
+    pub fn validated(
+        &mut self,
+        class: ItemId,
+        name: &Name,
+        mut value: Value<'p>,
+        at: At,
+    ) -> Value<'p> {
+        let project = self.project;
+        if self.mode == Mode::Shape
+            || !project
+                .ancestors(class)
+                .any(|class| project.unit(class).header.deserialized)
+        {
+            return value;
+        }
+        if let Some(function) = self.annotated_validator(class, name) {
+            value = self.invoke(&Callable::item(function, Vec::new()), &[value.into()], at);
+        }
+        let quoted = [format!("\"{name}\""), format!("'{name}'")];
+        for method in project
+            .ancestors(class)
+            .flat_map(|class| project.members(class))
+        {
+            let text = project.item_text(method);
+            if !text.starts_with('@') || !text.contains("validator") {
+                continue;
+            }
+            let Some(decorator) = project.unit(method).header.decorators.first() else {
+                continue;
+            };
+            let written = compact(decorator.span.text(project.text(method.file)), "#");
+            if decorator.name() == "model_validator"
+                && written.contains("after")
+                && text.contains(name.as_str())
+            {
+                value = self.after_record_check(class, method, name, value, at);
+            } else if decorator.name().ends_with("validator")
+                && quoted.iter().any(|name| written.contains(name))
+            {
+                value = self.invoke(
+                    &Callable::item(method, vec![Value::Class(class).into()]),
+                    &[value.into()],
+                    at,
+                );
+            }
+        }
+        value
+    }
+
+    /// A field's value after a method has checked the whole record.
+    fn after_record_check(
+        &mut self,
+        class: ItemId,
+        method: ItemId,
+        name: &Name,
+        value: Value<'p>,
+        at: At,
+    ) -> Value<'p> {
+        let record = Value::Object(Rc::new(Object {
+            class,
+            fields: vec![(name.clone(), Lazy::Ready(value.clone()))],
+            base: Some(Lazy::Ready(self.unknown(at).into())),
+        }));
+        let callable = Callable::item(method, Vec::new());
+        match self.left_by(
+            &callable,
+            vec![record.clone().into()],
+            0,
+            &record,
+            false,
+            at,
+        ) {
+            Some(left) => self.member(&left, name, at),
+            None => value,
+        }
+    }
+
+    /// The function that a field's type hands its value to: `Annotated[str, AfterValidator(check)]`.
+    fn annotated_validator(&self, class: ItemId, name: &Name) -> Option<ItemId> {
+        let Member::Variable(field, _) = self.project.member(class, name)? else {
+            return None;
+        };
+        let code = compact(self.project.item_text(field), "#");
+        let (_, call) = code.split_once("AfterValidator(")?;
+        let path = Path::written(
+            call.split_once([')', ','])?
+                .0
+                .split('.')
+                .map(Name::from)
+                .collect(),
+        );
+        if let Symbol::Item(function) = self.project.resolve_type(field, &path) {
+            Some(function)
+        } else {
+            None
         }
     }
 }

@@ -260,6 +260,11 @@ impl<'p> Evaluator<'p> {
                 let path = extended(path, name);
                 match self.source_at_path(&path, at) {
                     // A driver's escaper can be kept, and called later.
+                    _ if self.project.conventions.has_crates
+                        && self.project.catalog.is_scalar(&path) =>
+                    {
+                        Value::Scalar
+                    }
                     _ if escapes => Value::Namespace(Symbol::External(path)),
                     Some(source) => source.into(),
                     None if matches!(opaque.shape, Shape::Built(_)) => {

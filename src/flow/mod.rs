@@ -35,6 +35,7 @@ mod members;
 mod names;
 mod namespaces;
 mod narrow;
+mod newtypes;
 mod nodes;
 mod operations;
 mod origins;

@@ -4,7 +4,7 @@ use super::evaluator::{At, Evaluator, Hop, Through};
 use super::stores::is_assigned;
 use super::value::{Shape, Value};
 use crate::graph::NodeId;
-use crate::project::occurrences;
+use crate::project::{Unit, occurrences};
 use crate::sieve::Use;
 use crate::syntax::form::Name;
 
@@ -49,7 +49,10 @@ impl<'p> Evaluator<'p> {
                 .collect();
             items.dedup();
             for item in items {
-                let graph = &project.unit(item).graph;
+                let Unit { graph, errors, .. } = project.unit(item);
+                if let Some(&error) = errors.first() {
+                    project.report_at(file, error, "a syntax error hides a value that reaches SQL");
+                }
                 for store in graph.stores.iter().filter(|store| store.field == *name) {
                     let hop = Hop {
                         to: at.frame,

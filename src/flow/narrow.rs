@@ -223,16 +223,16 @@ impl<'p> Evaluator<'p> {
                     Outcome::Element(usize::try_from(*position).ok()?),
                 )
             }
+            Node::Call(_)
+                if holds && let Some(number) = self.parsed(question, condition, condition) =>
+            {
+                Some(number)
+            }
             Node::Call(_) => match self.operation_with_operands(frame, condition) {
                 Some((operation, operands)) => {
                     self.tested(value, question, operation, &operands, holds)
                 }
-                None => self
-                    .parsed(question, condition, condition)
-                    .filter(|_| holds)
-                    .or_else(|| {
-                        self.verdict_of_call(value, question, condition, holds, Outcome::Whole)
-                    }),
+                None => self.verdict_of_call(value, question, condition, holds, Outcome::Whole),
             },
             _ => None,
         }
@@ -253,6 +253,11 @@ impl<'p> Evaluator<'p> {
     pub fn relation(&mut self, question: Question, node: NodeId) -> Option<Relation> {
         let graph = self.graph(question.frame);
         if is_same_place(graph, node, question.subject) {
+            return Some(Relation::Same);
+        }
+        if let Node::Unwrapped(optional) = graph.node(graph.object(node))
+            && is_same_place(graph, *optional, question.subject)
+        {
             return Some(Relation::Same);
         }
         // Working out what a call is costs more than seeing that the subject is not in it.

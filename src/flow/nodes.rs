@@ -137,7 +137,9 @@ impl<'p> Evaluator<'p> {
                     written,
                     item: self.item(frame),
                 };
-                self.annotated(declared, at, |this| this.value(frame, *inner))
+                self.converted(*inner, declared, at).unwrap_or_else(|| {
+                    self.annotated(declared, at, |this| this.value(frame, *inner))
+                })
             }
             Node::Either(all) => {
                 let values: Vec<_> = all.iter().map(|&one| self.value(frame, one)).collect();

@@ -3,7 +3,7 @@
 use super::evaluator::{At, Evaluator, FrameId, Mode};
 use super::value::{Declared, Opaque, Origin, Shape, Value};
 use crate::graph::{Function, NodeId, Parameter};
-use crate::library::{Library, Source, SourceOrigin};
+use crate::library::{Library, Source, SourceOrigin, last_name};
 use crate::project::{Base, ItemId, Project, Symbol, occurrences};
 use crate::syntax::form::{Decorator, Name, Path, Role, Type};
 
@@ -145,11 +145,50 @@ impl<'p> Evaluator<'p> {
                 .filter(|(_, source)| source.parameters.iter().any(|name| *name == parameter.name));
             sources.extend(named.map(|(_, source)| source));
         }
+        if sources.is_empty()
+            && let Some(input) = self.wrapped_input(declared, at)
+        {
+            return Some(input.into());
+        }
         if let Some(input) = self.input(sources, at) {
             return Some(self.conform(input, declared));
         }
-        let registrars = self.declared_handler(frame, definition, function == 0);
+        let mut registrars = self.declared_handler(frame, definition, function == 0);
+        registrars.extend(
+            self.dependencies
+                .get(&frame)
+                .filter(|_| function == 0)
+                .cloned(),
+        );
         self.handler_parameter(frame, function, index, &registrars)
+    }
+
+    /// A deserialized struct in a wrapper that is named for a framework's own: `ValidatedJson<Search>`.
+    fn wrapped_input(&mut self, declared: Declared<'p>, at: At) -> Option<Opaque<'p>> {
+        let project = self.project;
+        let Type::Named(wrapper, Some(inner)) = declared.written else {
+            return None;
+        };
+        let is_like = |source: &&Source| {
+            source.members.is_empty()
+                && source
+                    .types
+                    .iter()
+                    .any(|own| wrapper.name().ends_with(last_name(own)))
+        };
+        let source = project
+            .catalog
+            .sources()
+            .map(|(_, source)| source)
+            .find(is_like)?;
+        let is_known = matches!(project.resolve_type(declared.item, wrapper), Symbol::External(path) if project.catalog.owners(&path).next().is_some() || !path.contains('.'));
+        let held = self.conform(self.unknown(at), declared.part(inner));
+        (!is_known && project.unit(self.class_of(&held)?).header.deserialized).then_some(())?;
+        let shape = Shape::Library {
+            path: wrapper.name().into(),
+            inner: Some(declared.part(inner)),
+        };
+        Some(self.input(vec![source], at)?.shaped(shape))
     }
 
     pub fn handler_parameter(
@@ -192,9 +231,9 @@ impl<'p> Evaluator<'p> {
                 .map(|(_, source)| source);
             let Some(source) = sources.clone().find(takes) else {
                 if !self.is_closed(declared) {
-                    values.extend(
-                        sources.find_map(|source| self.dependency(source, &written, declared, at)),
-                    );
+                    values.extend(sources.find_map(|source| {
+                        self.dependency(source, registrar, &written, declared, at)
+                    }));
                 }
                 continue;
             };

@@ -58,3 +58,11 @@ pub fn is_use(text: &str, at: usize, length: usize) -> bool {
             .trim_start_matches(' ')
             .starts_with(['(', ',', ')', ':', '!', ';', ']', '}', '\n'])
 }
+
+/// A short piece of code without its white space, and without comments that end a line.
+pub fn compact(code: &str, comment_mark: &str) -> String {
+    let lines = code
+        .lines()
+        .filter_map(|line| line.split(comment_mark).next());
+    lines.flat_map(str::split_whitespace).collect()
+}

@@ -139,7 +139,9 @@ impl<'p> Evaluator<'p> {
                     let member = self.in_mode(Mode::Shape, |this| this.member(one, name, at));
                     match (&member, one) {
                         (Value::Opaque(_), Value::Class(class))
-                            if name.starts_with("model_validate") || name == "parse_obj" =>
+                            if name.starts_with("model_validate")
+                                || name == "parse_obj"
+                                || (name == "from_str" && self.is_enumeration(*class)) =>
                         {
                             targets.push(Target::Generated(*class))
                         }

@@ -89,10 +89,17 @@ impl<'p> Evaluator<'p> {
                     _ if !part.has_hole() => {
                         on_literal("x", transform).unwrap_or_else(|| part.clone())
                     }
-                    _ => Text::hole(
-                        self.derived(at, vec![Lazy::Ready(Value::Text(part.clone()))])
-                            .with_step(Step::Transform(transform.clone())),
-                    ),
+                    _ => {
+                        let mut whole =
+                            self.derived(at, vec![Lazy::Ready(Value::Text(part.clone()))]);
+                        whole.steps.extend(
+                            Some(part)
+                                .filter(|part| !part.has_sql())
+                                .and_then(super::checks::parts_check)
+                                .map(Step::Check),
+                        );
+                        Text::hole(whole.with_step(Step::Transform(transform.clone())))
+                    }
                 }),
             }
         })

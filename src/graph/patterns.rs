@@ -64,9 +64,7 @@ impl Builder {
                         };
                         self.project(value.node, &Key::Literal(Constant::Integer(index)), span)
                     };
-                    if let Some(reads) = self.reads_behind.get(&value.node).cloned() {
-                        self.reads_behind.entry(node).or_insert(reads);
-                    }
+                    self.share_reads(value.node, node);
                     conditions.push(self.bind(part, at(node)));
                 }
                 self.combine(Operator::And, conditions, value)
@@ -86,6 +84,7 @@ impl Builder {
             }
             Pattern::Success(inner) => {
                 let held = self.add(Node::Unwrapped(value.node), span);
+                self.share_reads(value.node, held);
                 let conditions = [Some(value.node), self.bind(*inner, at(held))];
                 self.combine(Operator::And, conditions, value)
             }
@@ -114,6 +113,13 @@ impl Builder {
                     .all(Option::is_some)
                     .then(|| self.combine(Operator::Or, conditions, value))?
             }
+        }
+    }
+
+    /// Lets a test of a part tell about what the whole was made from.
+    fn share_reads(&mut self, whole: NodeId, part: NodeId) {
+        if let Some(reads) = self.reads_behind.get(&whole).cloned() {
+            self.reads_behind.entry(part).or_insert(reads);
         }
     }
 

@@ -231,9 +231,15 @@ impl<'l> Catalog<'l> {
         matching(&self.source_types, path).map(|(_, source)| source)
     }
 
-    /// Whether any entry names this path.
+    /// Whether any entry names this path, or a sink that hangs from it.
     pub fn knows(&self, path: &str) -> bool {
-        self.function(path).is_some()
+        let is_type = |(library, entry, _): &(&Library, &str, _)| {
+            entry
+                .rsplit_once('.')
+                .is_some_and(|(owner, _)| library.names(owner, path))
+        };
+        self.sink_functions.values().flatten().any(is_type)
+            || self.function(path).is_some()
             || self.sink_functions(path).next().is_some()
             || self
                 .source_values(path)

@@ -158,7 +158,7 @@ impl Project<'_> {
     }
 
     /// The items of a file that may give a name a value, in order.
-    pub(super) fn binders(&self, file: FileId, name: &Name) -> Arc<[u32]> {
+    pub fn binders(&self, file: FileId, name: &Name) -> Arc<[u32]> {
         self.outline(file).binders.get(name, || {
             if !self.mentions(file, name) {
                 return Arc::default();

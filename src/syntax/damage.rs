@@ -13,6 +13,14 @@ const MAX_BLANKED: usize = 8;
 /// The tree of a whole file, and the parts of the file that it may misrepresent.
 pub fn parse<'s>(frontend: &dyn Frontend, text: &'s str) -> (Tree<'s>, Vec<Span>) {
     let tree = Tree::parse_unabridged(frontend.grammar(), text);
+    // The grammar takes a line inside brackets for a dedent, which abridging spares it.
+    if !tree.errors().is_empty()
+        && let abridged = Tree::parse(frontend.grammar(), text, 0)
+        && abridged.errors().is_empty()
+        && abridged.limit().is_none()
+    {
+        return (abridged, Vec::new());
+    }
     let Some((error, unpaired)) = tree
         .errors()
         .first()

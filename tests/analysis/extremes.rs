@@ -287,6 +287,21 @@ fn a_long_search_does_not_hide_a_check_beside_the_query() {
 }
 
 #[test]
+fn a_method_that_many_classes_have_keeps_its_own_callers() {
+    let class = |n| {
+        format!(
+            "class C{n}:\n def run(self, v): db.execute(S + v)\ndef view{n}(): C{n}().run(request.args['v'])\n"
+        )
+    };
+    let report = in_module(&each(1300, class));
+    let errors = report
+        .entries
+        .iter()
+        .filter(|entry| entry.finding.rule == Rule::SqlInjection);
+    assert_eq!(errors.count(), 1300);
+}
+
+#[test]
 fn long_runs_of_comments_are_passed_over() {
     let comments = "# print('old')\n\n".repeat(30_000);
     is_found_in_python(&format!("if c:\n a = 1\n{comments}db.execute(S + v)"));

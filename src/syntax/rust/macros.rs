@@ -1,7 +1,9 @@
 //! Lowers macro calls. tree-sitter leaves their arguments as bare tokens, so they are parsed again.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use rustc_hash::FxHashMap;
 
 use super::string::{self, Literal, Piece, Reference};
@@ -123,10 +125,16 @@ impl Lowering<'_> {
                 } else {
                     Kind::Path(path)
                 };
-                let arguments = arguments
+                // A macro that is given a template and just its values hands them to `format!`.
+                let plain = (0..arguments.len())
+                    .find(|&at| fills_template(&arguments[at..]))
+                    .unwrap_or(arguments.len());
+                let (plain, text) = arguments.split_at(plain);
+                let mut arguments: Vec<_> = plain
                     .iter()
                     .map(|&argument| self.macro_argument(argument))
                     .collect();
+                arguments.extend((!text.is_empty()).then(|| self.formatted(text, span).into()));
                 Kind::Call(Expr::new(callee, name.span()).into(), arguments)
             }
         }
@@ -234,6 +242,8 @@ impl Lowering<'_> {
                     kind: Kind::Constant(Constant::Text(text)),
                     ..
                 } => Literal::generated(text.into()),
+                // format!($($arguments)*)
+                other if arguments.is_empty() => return other,
                 other => {
                     return Expr::new(
                         Kind::Unknown(
@@ -370,12 +380,55 @@ impl Lowering<'_> {
     }
 }
 
-/// Turns `$name` into `_name`, and leaves the `$1` of SQL.
+/// Whether a literal comes first that has placeholders, and one value follows for each `{}`.
+fn fills_template(arguments: &[Node<'_>]) -> bool {
+    let [template, values @ ..] = arguments else {
+        return false;
+    };
+    if !template.kind().ends_with("string_literal") {
+        return false;
+    }
+    let text = string::literal(*template).text;
+    let (mut positional, mut named) = (0, 0);
+    for piece in string::pieces(&text) {
+        match piece {
+            Piece::Value {
+                argument: Reference::Position(at),
+                ..
+            } => positional = positional.max(at + 1),
+            Piece::Value {
+                argument: Reference::Name(name),
+                ..
+            } if word_at(name, 0) == name => named += 1,
+            Piece::Value { .. } => return false,
+            Piece::Text(_) => {}
+        }
+    }
+    let given = values
+        .iter()
+        .filter(|value| value.kind() != "assignment_expression");
+    positional + named > 0 && positional == given.count()
+}
+
+/// Turns `$name` into `_name`, and a repetition `$(…),*` into one round. The `$1` of SQL stays.
 fn without_metavariables(body: &str) -> String {
-    let mut text = body.to_owned();
-    for (at, _) in body.match_indices('$') {
-        if body[at + 1..].starts_with(char::is_alphabetic) {
-            text.replace_range(at..=at, "_");
+    static REPETITION_END: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\A\)[,;]?[*+?]").expect("the pattern is valid"));
+    let (mut text, mut open) = (body.to_owned(), Vec::new());
+    for (at, mark) in body.match_indices(['$', '(', ')']) {
+        match mark {
+            "$" if body[at + 1..].starts_with(char::is_alphabetic) => {
+                text.replace_range(at..=at, "_")
+            }
+            "(" => open.push(at),
+            ")" if let Some(start) = open.pop()
+                && body[..start].ends_with('$')
+                && let Some(end) = REPETITION_END.find(&body[at..]) =>
+            {
+                text.replace_range(start - 1..=start, "  ");
+                text.replace_range(at..at + end.len(), &" ".repeat(end.len()));
+            }
+            _ => {}
         }
     }
     text
