@@ -226,19 +226,14 @@ impl Search<'_, '_> {
         });
         // With a common name, a call can be told for ours only where the class is named too.
         let is_distinct = !self.evaluator.methods_named(class.file, name).is_empty();
-        let mut family: Vec<_> = project.ancestors(class).collect();
+        let mut family = project.family(class);
         family.extend(
             project
                 .parent(self.plan.wanted)
                 .into_iter()
                 .flat_map(|container| project.ancestors(container)),
         );
-        family.extend(
-            project
-                .descendants(class)
-                .iter()
-                .flat_map(|heirs| heirs.iter()),
-        );
+
         let mut files = if is_distinct {
             self.files(&[(name, Use::Any)])
         } else {

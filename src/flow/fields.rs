@@ -172,7 +172,7 @@ impl<'p> Evaluator<'p> {
     /// A class's attribute, which a subclass may override and any code may assign.
     pub fn class_variable(&mut self, class: ItemId, name: &Name, at: At) -> Value<'p> {
         let is_constant = !name.contains(char::is_lowercase) || name.starts_with("__");
-        let stored = if is_constant || self.all_stores(class, name).is_empty() {
+        let stored = if is_constant || !self.is_assigned_on_class(class, name) {
             None
         } else {
             self.stored(class, name, at, false)

@@ -38,8 +38,7 @@ enum Sought<'p> {
     Shape,
 }
 
-/// Without remote input, tests and migrations give only notes, so they may be left out.
-pub fn marked(project: &Project<'_>, with_auxiliary: bool) -> Vec<Marked> {
+pub fn marked(project: &Project<'_>, with_notes: bool) -> Vec<Marked> {
     let mut files: BTreeMap<FileId, Vec<Sought<'_>>> = BTreeMap::new();
     let mut add = |found: Vec<FileId>, sought| {
         found
@@ -109,7 +108,7 @@ pub fn marked(project: &Project<'_>, with_auxiliary: bool) -> Vec<Marked> {
     Vec::from_iter(files)
         .into_par_iter()
         .with_max_len(8)
-        .flat_map_iter(|(file, sought)| in_file(project, file, &sought, with_auxiliary))
+        .flat_map_iter(|(file, sought)| in_file(project, file, &sought, with_notes))
         .collect()
 }
 
@@ -117,7 +116,7 @@ fn in_file(
     project: &Project<'_>,
     file: FileId,
     sought: &[Sought<'_>],
-    with_auxiliary: bool,
+    with_notes: bool,
 ) -> Vec<Marked> {
     let text = project.text(file);
     let mut marks: BTreeMap<ItemId, Marks<'_>> = BTreeMap::new();
@@ -231,7 +230,7 @@ fn in_file(
     }
     marks
         .into_iter()
-        .filter(|&(item, _)| with_auxiliary || !project.is_auxiliary(item))
+        .filter(|&(item, _)| with_notes || !gives_only_notes(project, item))
         .filter_map(|(item, marks)| confirmed(project, item, marks))
         .collect()
 }
@@ -297,4 +296,13 @@ fn confirmed(project: &Project<'_>, item: ItemId, mut marks: Marks<'_>) -> Optio
 fn is_comment(text: &str, at: usize) -> bool {
     let line = line_before(text, at).trim_start();
     line.starts_with("# ") || line.starts_with("//")
+}
+
+/// Tests, examples and migrations give more than notes only if remote input reaches them.
+fn gives_only_notes(project: &Project<'_>, item: ItemId) -> bool {
+    if project.may_take_remote_input() {
+        project.is_self_contained(item)
+    } else {
+        project.is_auxiliary(item)
+    }
 }

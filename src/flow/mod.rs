@@ -125,6 +125,7 @@ pub struct Shared<'p> {
     plans: Cache<ItemId, Arc<candidates::Plan>>,
     stores: Cache<(ItemId, Name), Arc<[stores::Store]>>,
     first_stores: Cache<(ItemId, Name), Arc<[stores::Store]>>,
+    class_stores: Cache<(ItemId, Name), bool>,
     writers: Cache<(FileId, Name), Arc<[ItemId]>>,
     aliases: Cache<FileId, Arc<[Name]>>,
     roots: AtomicUsize,
@@ -141,12 +142,13 @@ pub fn run(project: &Project<'_>, request: &Request<'_>) -> Flow {
         plans: Cache::default(),
         stores: Cache::default(),
         first_stores: Cache::default(),
+        class_stores: Cache::default(),
         writers: Cache::default(),
         aliases: Cache::default(),
         roots: AtomicUsize::new(0),
         steps: AtomicUsize::new(0),
     };
-    let marked = marks::marked(project, request.audit || project.may_take_remote_input());
+    let marked = marks::marked(project, request.audit);
     progress.total.fetch_add(marked.len(), Ordering::Relaxed);
     let analyse = |marked: &Marked| {
         let outcome = judged(&shared, marked.item, || roots_in(&shared, marked));

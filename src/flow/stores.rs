@@ -9,7 +9,7 @@ use crate::library::Meaning;
 use crate::project::{FileId, ItemId, occurrences};
 use crate::sieve::Use;
 use crate::syntax::form::{Name, Role};
-use crate::syntax::outline::{ItemKind, word_at};
+use crate::syntax::outline::{ItemKind, word_at, word_before};
 
 /// With a name in more files than this, only those that also name the class are searched.
 const MAX_FILES_BY_NAME: usize = 12;
@@ -59,34 +59,47 @@ impl<'p> Evaluator<'p> {
 
     pub fn all_stores(&self, class: ItemId, name: &Name) -> Arc<[Store]> {
         self.shared.stores.get(&(class, name.clone()), || {
-            let project = self.project;
-            let mut family: Vec<_> = project.ancestors(class).collect();
-            family.extend(
-                project
-                    .descendants(class)
-                    .iter()
-                    .flat_map(|heirs| heirs.iter()),
-            );
-            let by_name = project
-                .files_near(class.file, &[(name, Use::Any)])
-                .into_iter()
-                .filter(|&file| project.mentions(file, name));
-            let mut files: Vec<FileId> = by_name.take(MAX_FILES_BY_NAME + 1).collect();
-            let is_rare = files.len() <= MAX_FILES_BY_NAME;
-            if !is_rare {
-                let class_name = &project.item(class).name;
-                files = project.files_near(class.file, &[(name, Use::Any), (class_name, Use::Any)]);
-                files.retain(|&file| project.mentions(file, class_name));
-                files.extend(family.iter().map(|member| member.file));
-                files.sort_unstable();
-                files.dedup();
-            }
-            files.retain(|&file| !project.is_test_file(file) || project.is_test_file(class.file));
+            let family = self.project.family(class);
+            let (files, is_rare) = self.storing_files(class, &family, name);
             files
                 .into_iter()
                 .flat_map(|file| self.stores_in(file, class, &family, name, is_rare))
                 .collect()
         })
+    }
+
+    /// Whether any code may assign an attribute on a class itself, and not on one of its objects.
+    pub fn is_assigned_on_class(&self, class: ItemId, name: &Name) -> bool {
+        self.shared.class_stores.get(&(class, name.clone()), || {
+   let family = self.project.family(class);
+   let (files, _) = self.storing_files(class, &family, name);
+   files.into_iter().map(|file| self.project.text(file)).any(|text| occurrences(text, name).any(|at| {
+     let after = &text[at + name.len()..];
+     text[..at].strip_suffix('.').is_some_and(may_end_in_class) && (is_assigned(after) || self.is_changed_in_place(after))
+       // A collection that the class holds also changes through its objects.
+       || (text[..at].ends_with("self.") && self.is_changed_in_place(after))
+   })) })
+    }
+
+    /// The files to search for stores, and whether the name is so rare that they are all that have it.
+    fn storing_files(&self, class: ItemId, family: &[ItemId], name: &Name) -> (Vec<FileId>, bool) {
+        let project = self.project;
+        let by_name = project
+            .files_near(class.file, &[(name, Use::Any)])
+            .into_iter()
+            .filter(|&file| project.mentions(file, name));
+        let mut files: Vec<FileId> = by_name.take(MAX_FILES_BY_NAME + 1).collect();
+        let is_rare = files.len() <= MAX_FILES_BY_NAME;
+        if !is_rare {
+            let class_name = &project.item(class).name;
+            files = project.files_near(class.file, &[(name, Use::Any), (class_name, Use::Any)]);
+            files.retain(|&file| project.mentions(file, class_name));
+            files.extend(family.iter().map(|member| member.file));
+            files.sort_unstable();
+            files.dedup();
+        }
+        files.retain(|&file| !project.is_test_file(file) || project.is_test_file(class.file));
+        (files, is_rare)
     }
 
     fn stores_in(
@@ -190,4 +203,13 @@ pub fn is_assigned(after: &str) -> bool {
         [b':' | b',' | b')', ..] => rest.lines().next().is_some_and(|line| line.contains(" = ")),
         _ => false,
     }
+}
+
+/// Whether code ends in what is written like a class: `Model`, `cls`, `type(self)`, `self.__class__`.
+fn may_end_in_class(code: &str) -> bool {
+    let word = word_before(code, code.len()).trim_matches('_');
+    code.ends_with(')')
+        || word.starts_with(char::is_uppercase)
+        || word.ends_with("cls")
+        || word.ends_with("lass")
 }

@@ -205,6 +205,12 @@ impl Project<'_> {
         descendants.as_deref()
     }
 
+    /// A class with its ancestors and descendants.
+    pub fn family(&self, class: ItemId) -> Vec<ItemId> {
+        let heirs = self.descendants(class).unwrap_or_default();
+        self.ancestors(class).chain(heirs.iter().copied()).collect()
+    }
+
     /// A member of a class, or of the nearest base that has it.
     pub fn member(&self, class: ItemId, name: &Name) -> Option<Member> {
         self.relations(class).members.get(name, || {

@@ -3,15 +3,8 @@
 use super::{FileId, ItemId, Module, Project, occurrences};
 use crate::syntax::outline::ItemKind;
 
-const TEST_FOLDERS: [&str; 7] = [
-    "tests",
-    "test",
-    "examples",
-    "example",
-    "benches",
-    "benchmarks",
-    "example_dags",
-];
+const TEST_FOLDERS: [&str; 4] = ["tests", "test", "benches", "benchmarks"];
+const EXAMPLE_FOLDERS: [&str; 3] = ["examples", "example", "example_dags"];
 const GENERATED_MARKS: [&str; 2] = ["DO NOT EDIT", "@generated"];
 const MIGRATION_FOLDERS: [&str; 4] = ["migrations", "migration", "db_migrations", "alembic"];
 
@@ -39,7 +32,10 @@ impl Project<'_> {
             .unwrap_or_default();
         let named = !self.conventions.has_crates
             && (stem.starts_with("test_") || stem.ends_with("_test") || stem == "conftest");
-        named || stem == "tests" || self.lies_in(file, &TEST_FOLDERS)
+        named
+            || stem == "tests"
+            || self.lies_in(file, &TEST_FOLDERS)
+            || self.lies_in(file, &EXAMPLE_FOLDERS)
     }
 
     pub fn is_test(&self, item: ItemId) -> bool {
@@ -62,6 +58,29 @@ impl Project<'_> {
     /// Whether an item is a test, an example or a migration, whose values are its author's own.
     pub fn is_auxiliary(&self, item: ItemId) -> bool {
         self.lies_in(item.file, &MIGRATION_FOLDERS) || self.is_test(item)
+    }
+
+    /// Whether an item is a test or a step of a migration that is handed no input and reads none.
+    pub fn is_self_contained(&self, item: ItemId) -> bool {
+        let (text, name) = (self.item_text(item), self.item(item).name.as_str());
+        let Some(after) = occurrences(text, name)
+            .next()
+            .map(|at| &text[at + name.len()..])
+        else {
+            return false;
+        };
+        let is_uncalled = name.starts_with("test") || after.starts_with("()");
+        let is_flat = || {
+            !["def ", "fn ", "lambda", "|"]
+                .iter()
+                .any(|word| after.contains(word))
+        };
+        self.item(item).kind == ItemKind::Function
+            && is_uncalled
+            && is_flat()
+            && !text.contains("request")
+            && !self.lies_in(item.file, &EXAMPLE_FOLDERS)
+            && self.is_auxiliary(item)
     }
 
     /// Whether a statement is one long block of a generated file, such as protobuf's compiler writes.
