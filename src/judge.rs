@@ -76,15 +76,19 @@ impl Judge<'_> {
             && self.project.may_take_remote_input()
     }
 
-    fn findings(&self, groups: Vec<&[Splice]>) -> Result<Vec<Finding>, score::Error> {
+    fn findings(&self, mut groups: Vec<&[Splice]>) -> Result<Vec<Finding>, score::Error> {
         let address = |splice: &Splice| std::sync::Arc::as_ptr(&splice.query).addr();
-        let queries = groups
-            .iter()
-            .map(|group| (address(&group[0]), &group[0].query));
+        let project = self.project;
+        let queries = groups.iter().map(|&group| (address(&group[0]), &group[0]));
         let ways: FxHashMap<_, _> = FxHashMap::from_iter(queries)
             .into_par_iter()
-            .map(|(address, query)| (address, reconstruct::Ways::of(query)))
+            .filter_map(|(address, splice)| {
+                project.attempt(splice.item, || {
+                    (address, reconstruct::Ways::of(&splice.query))
+                })
+            })
             .collect();
+        groups.retain(|group| ways.contains_key(&address(&group[0])));
         let mut counts = FxHashMap::<_, usize>::default();
         let is_attacked: Vec<_> = groups
             .iter()
@@ -100,11 +104,10 @@ impl Judge<'_> {
             .par_iter()
             .zip(&is_attacked)
             .map(|(group, &is_attacked)| {
-                if is_attacked {
-                    attack(&group[0])
-                } else {
-                    Vec::new()
-                }
+                is_attacked
+                    .then(|| project.attempt(group[0].item, || attack(&group[0])))
+                    .flatten()
+                    .unwrap_or_default()
             })
             .collect();
         let queries: Vec<_> = candidates
@@ -138,17 +141,18 @@ impl Judge<'_> {
             })
         });
         let judged: Vec<_> = groups.into_iter().zip(witnesses).collect();
-        let findings =
-            judged
-                .into_par_iter()
-                .zip(is_attacked)
-                .map(|((group, witness), is_attacked)| {
-                    let lacks_evidence = is_attacked
-                        && witness
-                            .as_ref()
-                            .is_none_or(|witness| witness.score <= self.threshold);
-                    self.finding(group, &ways[&address(&group[0])], witness, lacks_evidence)
-                });
+        let findings = judged.into_par_iter().zip(is_attacked).filter_map(
+            |((group, witness), is_attacked)| {
+                let lacks_evidence = is_attacked
+                    && witness
+                        .as_ref()
+                        .is_none_or(|witness| witness.score <= self.threshold);
+                let ways = &ways[&address(&group[0])];
+                project.attempt(group[0].item, || {
+                    self.finding(group, ways, witness, lacks_evidence)
+                })
+            },
+        );
         Ok(findings
             .filter(|finding| self.audit || finding.rule > Rule::DynamicSql)
             .collect())

@@ -15,6 +15,7 @@ mod fix;
 mod flow;
 mod graph;
 mod judge;
+mod panics;
 mod printable;
 mod project;
 mod report;

@@ -269,8 +269,8 @@ impl Reader<'_> {
         let is_alone = token.text.chars().count() == 1;
 
         let bound = if let Some(list) = &self.text.values[value].list {
-            let is_in_list =
-                before.is("(") && after?.is(")") && self.tokens[..index - 1].last()?.is("IN");
+            (before.is("(") && after?.is(")") && self.tokens[..index - 1].last()?.is("IN"))
+                .then_some(())?;
             let fits = match list.quoting {
                 Quoting::Between => token.text == format!("'{VALUE}'"),
                 Quoting::Each => is_alone,
@@ -278,7 +278,7 @@ impl Reader<'_> {
                     is_alone && !self.driver.is_strict && self.follows_column(index - 2)
                 }
             };
-            (is_in_list && fits).then_some(Bound::List { value, piece })?
+            fits.then_some(Bound::List { value, piece })?
         } else if is_alone && self.contexts[value] == Context::Limit {
             let is_whole = after.is_none_or(|after| after.kind != Kind::Operator);
             (is_whole && !self.text.values[value].may_be_sql).then_some(Bound::Count(value))?

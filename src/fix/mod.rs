@@ -24,7 +24,8 @@ pub use edit::Edit;
 
 use crate::finding::{Finding, Location, Sink};
 use crate::language::Language;
-use crate::scan::Entry;
+use crate::panics;
+use crate::scan::{Entry, Message};
 use crate::source::SourceFile;
 use crate::syntax::outline::{Item, ItemKind};
 use crate::syntax::{self, form::Span};
@@ -61,16 +62,23 @@ struct Rewrite {
     call: Range<usize>,
 }
 
-/// Gives a fix to each entry that can have one.
-pub(crate) fn attach(entries: &mut [Entry]) {
+/// Gives a fix to each entry that can have one. Returns the files in which that failed.
+pub(crate) fn attach(entries: &mut [Entry]) -> Vec<Message> {
     let same_file = |a: &Entry, b: &Entry| a.finding.splice.file.path == b.finding.splice.file.path;
-    entries.par_chunk_by_mut(same_file).for_each(|entries| {
+    let attach = |entries: &mut [Entry]| {
         let findings: Vec<_> = entries.iter().map(|entry| &entry.finding).collect();
-        let fixes = fixes(&findings).unwrap_or_default();
-        for (index, fix) in fixes {
+        let fixes = panics::contained(|| fixes(&findings))
+            .map_err(|text| Message::about(entries[0].shown_path(&findings[0].splice), text))?;
+        for (index, fix) in fixes.unwrap_or_default() {
             entries[index].fix = Some(fix);
         }
-    });
+        Ok(())
+    };
+    entries
+        .par_chunk_by_mut(same_file)
+        .map(attach)
+        .filter_map(Result::err)
+        .collect()
 }
 
 /// The fixes for the findings of one file, by their indices.

@@ -8,6 +8,7 @@ use super::literals::Code;
 use super::sinks::is_sought_in;
 use super::spelling::{is_use, spellings, written_path};
 use crate::library::{self, Library, Sink, last_name};
+use crate::panics;
 use crate::project::{FileId, ItemId, Project, Symbol, line_before, occurrences};
 use crate::sieve::{Use, shape};
 use crate::syntax;
@@ -108,7 +109,11 @@ pub fn marked(project: &Project<'_>, with_notes: bool) -> Vec<Marked> {
     Vec::from_iter(files)
         .into_par_iter()
         .with_max_len(8)
-        .flat_map_iter(|(file, sought)| in_file(project, file, &sought, with_notes))
+        .flat_map_iter(|(file, sought)| {
+            panics::contained(|| in_file(project, file, &sought, with_notes))
+                .map_err(|message| project.report(file, message.to_owned()))
+                .unwrap_or_default()
+        })
         .collect()
 }
 

@@ -59,7 +59,6 @@ mod unknowns;
 mod value;
 mod wrappers;
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -208,14 +207,7 @@ fn judged<'p>(
         }
         (splices, relayed.into_iter().flatten().collect())
     };
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| {
-        project.report_at(
-            item.file,
-            project.item(item).span,
-            "the analysis failed, which is a bug in sqlsieve",
-        );
-        Default::default()
-    })
+    project.attempt(item, work).unwrap_or_default()
 }
 
 fn roots_in<'p>(shared: &'p Shared<'p>, marked: &Marked) -> Roots<'p> {

@@ -24,6 +24,7 @@ use crate::analysis::{Problem, Request};
 use crate::graph::{self, Graph};
 use crate::language::Language;
 use crate::library::{Catalog, Library};
+use crate::panics;
 use crate::sieve::{Sieve, Use};
 use crate::source::SourceFile;
 use crate::syntax::form::{self, Definition, Header, Name, Span};
@@ -382,6 +383,13 @@ impl<'p> Project<'p> {
                 source.position(source.text.floor_char_boundary(span.start as usize))
             ),
         );
+    }
+
+    /// Does some work on an item. If that panics, the item is reported as not analysed.
+    pub fn attempt<T>(&self, item: ItemId, work: impl FnOnce() -> T) -> Option<T> {
+        panics::contained(work)
+            .map_err(|message| self.report_at(item.file, self.item(item).span, message))
+            .ok()
     }
 
     pub fn take_problems(&self) -> BTreeSet<Problem> {

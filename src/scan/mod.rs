@@ -194,7 +194,7 @@ impl Scan {
             entries.retain(|entry| changes.touch(&entry.finding));
         }
 
-        fix::attach(&mut entries);
+        self.problems.extend(fix::attach(&mut entries));
 
         self.entries.append(&mut entries);
         self.coverage.push(coverage);

@@ -8,7 +8,7 @@ use sqlsieve::probe;
 use sqlsieve::rule::Rule;
 use sqlsieve::scan::Scan;
 
-use crate::scratch::{fixtures, random};
+use crate::scratch::{fixable, fixtures, random};
 
 #[rustfmt::skip]
 const SCRAPS: &[&str] = &[
@@ -36,11 +36,43 @@ fn mutated(text: &str, random: &mut Rng) -> String {
 }
 
 /// `ROUNDS` asks for a longer run.
+fn rounds() -> usize {
+    std::env::var("ROUNDS").map_or(3, |rounds| rounds.parse().unwrap())
+}
+
+/// Code that mostly still parses, so that the later stages get to see it.
+fn reworded(text: &str, random: &mut Rng) -> String {
+    let pattern = regex::Regex::new(r"\{[^{}\n]*\}|%s|\w+").unwrap();
+    let words: Vec<_> = pattern.find_iter(text).collect();
+    let (mut result, mut copied) = (String::new(), 0);
+    for word in &words {
+        let is_sql =
+            |text: &str| text.starts_with(['{', '%']) || !text.contains(char::is_lowercase);
+        let other = words[random.usize(..words.len())].as_str();
+        let odds = if is_sql(word.as_str()) { 3 } else { 12 };
+        if is_sql(other) == is_sql(word.as_str()) && random.u8(..odds) == 0 {
+            result.extend([&text[copied..word.start()], other]);
+            copied = word.end();
+        }
+    }
+    result + &text[copied..]
+}
+
+#[test]
+fn no_stage_panics_on_reworded_code() {
+    let (mut fixtures, mut random) = (fixtures(), random(""));
+    fixtures.extend(fixable());
+    for fixture in fixtures.iter().cycle().take(rounds() * fixtures.len()) {
+        let text = reworded(&fixture.text, &mut random);
+        let problems = format!("{:?}", fixture.scan(&text).problems);
+        assert!(!problems.contains("bug"), "{problems}\n{text}");
+    }
+}
+
 #[test]
 fn no_stage_panics_on_damaged_code() {
-    let rounds = std::env::var("ROUNDS").map_or(3, |rounds| rounds.parse().unwrap());
     let (fixtures, mut random) = (fixtures(), random(""));
-    for fixture in fixtures.iter().cycle().take(rounds * fixtures.len()) {
+    for fixture in fixtures.iter().cycle().take(rounds() * fixtures.len()) {
         let (text, template) = (
             mutated(&fixture.text, &mut random),
             mutated("{a.b!r:>3} %(c)s ${d} {{ e|int }} \\1", &mut random),

@@ -68,6 +68,22 @@ pub fn fixtures() -> Vec<Fixture> {
     all
 }
 
+/// The fixtures for `--fix`.
+pub fn fixable() -> Vec<Fixture> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("test-corpus/fixes/before");
+    let mut paths: Vec<_> = fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect();
+    paths.sort();
+    let fixture = |path: std::path::PathBuf| Fixture {
+        name: path.display().to_string(),
+        language: Language::of(&path).unwrap(),
+        text: fs::read_to_string(&path).unwrap(),
+    };
+    paths.into_iter().map(fixture).collect()
+}
+
 /// The same choices for a name in every run, unless `SEED` asks for others.
 pub fn random(name: &str) -> fastrand::Rng {
     let seed = std::env::var("SEED").map_or(1, |seed| seed.parse().unwrap());

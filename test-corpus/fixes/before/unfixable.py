@@ -110,3 +110,11 @@ def values_used_twice(name):
         query += f" AND name = '{name}'"
     db.execute("SELECT count(*) FROM users WHERE id > ?", values)
     return db.execute(query, values)
+
+
+def a_list_of_names(columns):
+    return db.execute(f"SELECT {', '.join(columns)} FROM users")
+
+
+def a_list_of_names_beside_a_table(columns, table):
+    return db.execute(f"SELECT {', '.join(columns)} FROM {table}")
