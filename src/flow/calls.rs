@@ -39,7 +39,16 @@ impl<'p> Evaluator<'p> {
         at: At,
     ) -> Value<'p> {
         let value = self.force(callee);
-        let targets = self.callable_targets(&value, callee.clone());
+        let targets = match (callee, &value) {
+            // map("'{}'".format, names)
+            (&Lazy::Node(frame, operand), Value::Opaque(_))
+                if let graph::Node::Member(owner, _) = self.graph(frame).node(operand.node)
+                    && matches!(self.shape(frame, *owner), Value::Text(_)) =>
+            {
+                self.targets(frame, operand.node)
+            }
+            _ => self.callable_targets(&value, callee.clone()),
+        };
         self.call_targets(targets, arguments, at)
     }
 

@@ -27,6 +27,10 @@ impl<'p> Evaluator<'p> {
                 }
                 (Some(Relation::Same | Relation::Cased | Relation::Trimmed), _) if holds => {
                     let other = self.value(frame, other);
+                    // name == clean(name)
+                    if is_reworked(value, &other) {
+                        return Some(other);
+                    }
                     return self.one_of(value, &other);
                 }
                 (Some(Relation::Same), _)
@@ -244,4 +248,9 @@ impl<'p> Evaluator<'p> {
         };
         Some(checked(value, &check))
     }
+}
+
+/// Whether `other` is the same input as `value`, after more steps.
+fn is_reworked<'p>(value: &Value<'p>, other: &Value<'p>) -> bool {
+    matches!((value, other), (Value::Opaque(value), Value::Opaque(other)) if value.provenance.at == other.provenance.at && other.steps.len() > value.steps.len())
 }

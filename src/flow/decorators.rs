@@ -1,4 +1,4 @@
-//! Arguments that no caller writes: those that a decorator or a framework's dependency supplies.
+//! What decorators and a framework's dependencies do unseen: supply arguments, and run results.
 
 use super::evaluator::{At, Evaluator, FrameId, Hop, Mode, Through};
 use super::sinks::names_handle;
@@ -48,6 +48,23 @@ impl<'p> Evaluator<'p> {
             }));
         }
         Value::union(values)
+    }
+
+    /// Whether one of the project's own decorators on a frame's function runs SQL, which may be
+    /// what the function returns.
+    pub fn has_running_decorator(&self, frame: FrameId) -> bool {
+        let (project, item) = (self.project, self.item(frame));
+        let runs = |wrapper: ItemId| {
+            let sinks = project.catalog.sinks().filter(|(_, sink)| sink.anywhere);
+            sinks.flat_map(|(_, sink)| &sink.methods).any(|name| {
+                occurrences(project.item_text(wrapper), name)
+                    .next()
+                    .is_some()
+            })
+        };
+        self.graph(frame).functions[0].decorators.iter().any(|decorator| {
+            matches!(project.resolve_type(item, &Path::written(decorator.path.to_vec())), Symbol::Item(wrapper) if runs(wrapper))
+        })
     }
 
     /// The result of the function that a parameter names as its dependency: `Depends(ordering)`.

@@ -2,6 +2,7 @@
 
 use super::calls::inputs;
 use super::evaluator::{At, Evaluator, FrameId, Mode};
+use super::narrow::{Question, Relation};
 use super::targets::{MAX_TARGETS, Target};
 use super::text::Text;
 use super::value::{Argument, Callable, CollectionKind, Count, Item, Lazy, Opaque, Value};
@@ -156,10 +157,18 @@ impl<'p> Evaluator<'p> {
         )
     }
 
-    /// Whether a callee that checks `node` checks the subject: it is that, or the keys of that map.
+    /// Whether a callee that checks `node` checks the subject: it is that, give or take letter case
+    /// and space at its ends, or the keys of that map.
     fn stands_for(&mut self, frame: FrameId, node: NodeId, subject: NodeId) -> bool {
-        self.is_conversion_of(frame, node, subject)
-            || matches!(self.operation_at(frame, node), Some((Operation::Keys, map)) if self.is_conversion_of(frame, map, subject))
+        let question = Question {
+            frame,
+            subject,
+            for_all: false,
+        };
+        matches!(
+            self.relation(question, node),
+            Some(Relation::Same | Relation::Cased | Relation::Trimmed)
+        ) || matches!(self.operation_at(frame, node), Some((Operation::Keys, map)) if self.is_conversion_of(frame, map, subject))
     }
 
     /// An option or a map after a call has put a value in it: `map.entry(key).or_insert(value)`.
@@ -276,7 +285,9 @@ impl<'p> Evaluator<'p> {
         at: At,
     ) -> Option<Value<'p>> {
         let function = self.function(callable)?;
-        let index = parameter_for(function, &all, position)?;
+        let Some(index) = parameter_for(function, &all, position) else {
+            return self.left_among_rest(callable, &all, position, at);
+        };
         let (graph, parameter) = (
             &self.project.unit(callable.item).graph,
             function.parameters[index].node,

@@ -174,7 +174,14 @@ impl<'p> Evaluator<'p> {
         at: At,
     ) -> Value<'p> {
         if let Some(source) = self.source_at_path(&path, at) {
-            return source.into();
+            return match source
+                .sources
+                .iter()
+                .find_map(|source| source.declared_by.as_ref())
+            {
+                Some(method) => self.parsed_arguments(&source, method, at),
+                None => source.into(),
+            };
         }
         let builds = self
             .project

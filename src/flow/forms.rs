@@ -1,12 +1,14 @@
-//! What a form, serializer or model makes of its input, by the fields that its class declares.
+//! What a form, serializer or model makes of its input, by the fields that it declares.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::checks::checked;
 use super::evaluator::{At, Evaluator, Mode};
+use super::operations::Operands;
 use super::spelling::compact;
-use super::value::{Callable, CollectionKind, Count, Item, Lazy, Object, Shape, Value};
-use crate::project::{ItemId, Member, Symbol};
+use super::value::{Callable, CollectionKind, Item, Lazy, Object, Opaque, Shape, Value};
+use crate::project::{ItemId, Member, Symbol, occurrences};
 use crate::syntax::form::{Name, Path};
 use crate::template::Check;
 
@@ -25,11 +27,7 @@ impl<'p> Evaluator<'p> {
             .rev()
             .flat_map(|class| project.members(class));
         let names = members.map(|member| &project.item(member).name);
-        let mut items = vec![Item {
-            key: Some(Lazy::Ready(Value::fixed_text())),
-            value: Lazy::Ready(input.clone()),
-            count: Count::Many,
-        }];
+        let mut items = vec![any_entry(input)];
         for name in names {
             if let Some(Member::Variable(item, node)) = project.member(class, name) {
                 let value =
@@ -37,13 +35,69 @@ impl<'p> Evaluator<'p> {
                         Value::Scalar => Value::Scalar,
                         _ => self.after_own_checks(class, item, input, at),
                     };
-                items.push(Item {
-                    key: Some(Lazy::Ready(Value::literal(name))),
-                    ..Item::one(Lazy::Ready(value))
-                });
+                items.push(entry(name, value));
             }
         }
         Value::collection(CollectionKind::Map, items)
+    }
+
+    /// The same for a parser of a request, whose entries are declared by calls: those of this
+    /// function, or else those in its file that no other function makes for itself.
+    pub fn parsed_arguments(&mut self, source: &Opaque<'p>, method: &str, at: At) -> Value<'p> {
+        let (project, own) = (self.project, self.item(at.frame));
+        let input = Value::from(self.part_of(source, at));
+        let mut declarers: Vec<_> = occurrences(project.text(own.file), method)
+            .filter_map(|at| project.item_at(own.file, at))
+            .collect();
+        declarers.dedup();
+        let is_own = declarers.contains(&own);
+        let reads = |item| {
+            source
+                .sources
+                .iter()
+                .flat_map(|source| &source.values)
+                .any(|name| project.item_text(item).contains(name))
+        };
+        declarers.retain(|&item| if is_own { item == own } else { !reads(item) });
+        let mut entries = BTreeMap::<_, Vec<_>>::new();
+        for item in declarers {
+            let frame = self.open(item, None, 0);
+            let graph = self.graph(frame);
+            let calls = graph.calls.iter().filter_map(|&call| graph.call(call));
+            for call in calls.filter(|call| graph.callee_name(call.callee) == method) {
+                let all = self.arguments(frame, &call.arguments);
+                let declaration = Operands {
+                    all: &all,
+                    is_method: false,
+                    at,
+                };
+                if let Some(name) = self.literal_operand(&declaration, 0) {
+                    entries
+                        .entry(name)
+                        .or_default()
+                        .push(self.parsed_argument(&declaration, &input));
+                }
+            }
+        }
+        let declared = entries
+            .into_iter()
+            .map(|(name, values)| entry(&name, Value::union(values)));
+        Value::collection(
+            CollectionKind::Map,
+            [any_entry(&input)].into_iter().chain(declared).collect(),
+        )
+    }
+
+    fn parsed_argument(&mut self, declaration: &Operands<'_, 'p>, input: &Value<'p>) -> Value<'p> {
+        if let Some(choices) = declaration.keyword("choices") {
+            let choices = self.force(choices);
+            return self.element(&choices, declaration.at);
+        }
+        match declaration.keyword("type") {
+            Some(parser) if matches!(self.force(parser), Value::Scalar) => Value::Scalar,
+            Some(parser) => self.call_value(parser, &[input.clone().into()], declaration.at),
+            None => input.clone(),
+        }
     }
 
     fn after_own_checks(
@@ -182,5 +236,20 @@ impl<'p> Evaluator<'p> {
         } else {
             None
         }
+    }
+}
+
+fn entry<'p>(name: &str, value: Value<'p>) -> Item<'p> {
+    Item {
+        key: Some(Lazy::Ready(Value::literal(name))),
+        ..Item::one(Lazy::Ready(value))
+    }
+}
+
+/// Stands for the entries that are not declared where they can be seen.
+fn any_entry<'p>(input: &Value<'p>) -> Item<'p> {
+    Item {
+        key: Some(Lazy::Ready(Value::fixed_text())),
+        ..Item::many(input.clone())
     }
 }

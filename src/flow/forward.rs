@@ -125,6 +125,9 @@ fn follow<'p>(
     {
         return;
     }
+    if shapes.has_running_decorator(frame) {
+        return roots.extend(results.into_iter().map(|root| (item, root)));
+    }
     let Some(callers) = shapes.callers(item, frame) else {
         return;
     };

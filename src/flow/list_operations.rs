@@ -16,7 +16,7 @@ impl<'p> Evaluator<'p> {
         let iterator = |items| Value::collection(CollectionKind::Iterator, items);
         let many = |value| iterator(vec![Item::many(value)]);
         let (function_first, is_known) = match operation {
-            Operation::MapWith | Operation::FilterWith => (true, true),
+            Operation::MapWith | Operation::FilterWith | Operation::FoldWith => (true, true),
             Operation::Replace
             | Operation::Translate
             | Operation::ReplacePattern
@@ -232,10 +232,14 @@ impl<'p> Evaluator<'p> {
                 let kept = self.filtered(operation, &subject, operands.get(1)?, at);
                 self.mapped_element(operation, &kept, at)
             }
-            Operation::Fold => {
-                let (start, element) = (self.operand(operands, 1)?, self.element(&subject, at));
+            Operation::Fold | Operation::FoldWith => {
+                let (start, function) = if function_first { (2, 0) } else { (1, 2) };
+                let element = self.element(&subject, at);
+                let start = self
+                    .operand(operands, start)
+                    .unwrap_or_else(|| element.clone());
                 let next = self.call_value(
-                    operands.get(2)?,
+                    operands.get(function)?,
                     &[start.clone().into(), element.into()],
                     at,
                 );

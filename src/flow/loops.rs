@@ -1,6 +1,6 @@
 //! The values that variables take in and after a loop.
 
-use super::evaluator::{Evaluator, Frame, FrameId, Mode};
+use super::evaluator::{At, Evaluator, Frame, FrameId, Mode};
 use super::value::{Lazy, Value};
 use crate::graph::{Loop, Node, NodeId};
 use crate::library::Operation;
@@ -190,10 +190,25 @@ impl<'p> Evaluator<'p> {
                 && let Some(separator) = self.separator(frame, collection, iterable) =>
             {
                 let part = self.value(frame, checked);
-                super::checks::checked_by_parts(&whole, part, separator)
+                self.checked_by_parts(&whole, &part, separator, self.at(frame, iterable))
             }
             _ => whole,
         }
+    }
+
+    /// A text that is split at `separator`, with each part known to be `part`.
+    pub fn checked_by_parts(
+        &mut self,
+        whole: &Value<'p>,
+        part: &Value<'p>,
+        separator: Value<'p>,
+        at: At,
+    ) -> Value<'p> {
+        let part = self.each(part, |this, one| match one {
+            Value::Opaque(text) if text.elements.is_some() => this.element(one, at),
+            _ => one.clone(),
+        });
+        super::checks::checked_by_parts(whole, part, separator)
     }
 
     /// The text at which `iterable` splits the whole of `subject`: `name.split(".")`.

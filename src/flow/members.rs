@@ -1,10 +1,13 @@
 //! Members of modules, classes, objects and libraries.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
 use super::evaluator::{At, Evaluator, FrameId, Mode};
+use super::targets::MAX_TARGETS;
+use super::text::Part;
 use super::value::{Callable, Lazy, Object, Opaque, Patched, Shape, Value};
 use crate::graph::{Key, Node, NodeId, Operand};
 use crate::library::Meaning;
@@ -173,6 +176,31 @@ impl<'p> Evaluator<'p> {
             this.member_through(base, if is_changed { owner } else { base }, name, at)
         });
         Value::union([self.force_all(&changed), below])
+    }
+
+    /// The methods that a name with a known start can choose: `getattr(self, "visit_" + kind)`.
+    pub fn visitors(&mut self, object: &Value<'p>, name: &Value<'p>, at: At) -> Option<Value<'p>> {
+        let Value::Text(name) = name else { return None };
+        let first = std::iter::successors(Some(name), |text| match text.part() {
+            Part::Sequence(parts) => parts.first(),
+            Part::Spliced(_, inner) => Some(inner),
+            _ => None,
+        });
+        let start = first.last()?.as_literal().filter(|start| start.len() > 2)?;
+        let (project, class) = (self.project, self.class_of(object)?);
+        let members = project
+            .ancestors(class)
+            .flat_map(|class| project.members(class));
+        let names: BTreeSet<_> = members
+            .map(|member| &project.item(member).name)
+            .filter(|name| name.starts_with(start.as_str()))
+            .collect();
+        (1..=MAX_TARGETS).contains(&names.len()).then_some(())?;
+        let methods: Vec<_> = names
+            .into_iter()
+            .map(|name| self.member(object, name, at))
+            .collect();
+        Some(Value::union(methods))
     }
 
     /// A member of `owner`, which is `whole` or lies under its changed fields.

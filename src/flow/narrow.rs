@@ -132,6 +132,13 @@ impl<'p> Evaluator<'p> {
                 Some(Value::None).filter(|_| !is_object)?
             });
         }
+        // A list is one object, whatever a branch adds to it.
+        let chosen = [graph.unguarded(condition), graph.object(condition)]
+            .into_iter()
+            .find(|&node| matches!(graph.node(node), Node::Branch { .. }));
+        if let Some(flag) = chosen {
+            return Some(self.flagged(value, question, flag, holds, &mut Default::default()));
+        }
         match graph.node(graph.object(condition)) {
             Node::Not(inner) => self.conclusion(value, question, *inner, !holds),
             Node::Binary(operator @ (Operator::And | Operator::Or), left, right) => {
@@ -191,18 +198,9 @@ impl<'p> Evaluator<'p> {
                 };
                 self.every_element(value, question, *iterable, *element, *condition, false)
             }
-            Node::Branch {
-                then, otherwise, ..
-            } => {
-                let arms = [*then, *otherwise]
-                    .into_iter()
-                    .filter(|&arm| self.truth(frame, arm) != Some(!holds))
-                    .collect::<Vec<_>>();
-                Some(Value::union(
-                    arms.into_iter()
-                        .map(|arm| self.narrowed(value, question, arm, holds))
-                        .collect::<Vec<_>>(),
-                ))
+            &Node::Returned(call) => {
+                let test = self.demanded(frame, call)?;
+                self.conclusion(value, question, test, true)
             }
             Node::Typed(inner, _) => self
                 .parsed(question, condition, *inner)

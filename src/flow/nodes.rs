@@ -17,7 +17,7 @@ impl<'p> Evaluator<'p> {
             Node::Constant(constant) => constant_value(constant),
             Node::Unset => Value::Never,
             Node::Failure => Value::None,
-            Node::Not(_) => Value::Scalar,
+            Node::Not(_) | Node::Returned(_) => Value::Scalar,
             Node::Unknown(parts) => self
                 .derived(
                     at,
@@ -176,6 +176,7 @@ impl<'p> Evaluator<'p> {
             } => self.after_call(frame, *value, *call, *handed),
             Node::Carried { repeat, .. } => self.carried(frame, *repeat, node),
             Node::Looped { repeat, top } => self.looped(frame, *repeat, *top),
+            Node::GroupChecked(check) => self.group_checked(frame, check),
             Node::EachChecked {
                 collection,
                 iterable,

@@ -68,6 +68,11 @@ impl<'p> Evaluator<'p> {
         let path = graph.path(call.callee).and_then(|path| {
             match self.project.resolve(self.item(frame), &path) {
                 (Symbol::External(path), []) => catalog.function(&path),
+                // An alias, or a built-in name that a statement has handed to a call.
+                (Symbol::Variable(..), []) => match self.shape(frame, call.callee) {
+                    Value::Namespace(Symbol::External(path)) => catalog.function(&path),
+                    _ => None,
+                },
                 _ => None,
             }
         });
@@ -107,6 +112,9 @@ impl<'p> Evaluator<'p> {
         };
         let result = match meaning {
             Meaning::Does(operation) => self.operate(operation, &operands),
+            Meaning::Escapes(escaper) if self.is_loosened(escaper, &operands) => {
+                self.operand(&operands, 0)
+            }
             Meaning::Escapes(escaper) => {
                 let position = match escaper.argument {
                     library::Argument::Position(position) => position + usize::from(is_method),
@@ -121,6 +129,19 @@ impl<'p> Evaluator<'p> {
             }
         };
         result.unwrap_or_else(|| self.derived(at, inputs(None, arguments)).into())
+    }
+
+    fn is_loosened(&mut self, escaper: &library::Escaper, operands: &Operands<'_, 'p>) -> bool {
+        let given = escaper
+            .loosened_by
+            .as_ref()
+            .and_then(|name| operands.keyword(name).or(operands.get(1)));
+        given.is_some_and(|given| match self.force(given) {
+            Value::Bool(is_strict) => !is_strict,
+            kept => kept
+                .as_literal()
+                .is_none_or(|kept| kept.contains(|sign| !"/:~".contains(sign))),
+        })
     }
 
     fn escaped(&mut self, value: &Value<'p>, encoding: Encoding, at: At) -> Value<'p> {
@@ -190,6 +211,7 @@ impl<'p> Evaluator<'p> {
             | Operation::Superset
             | Operation::Equals
             | Operation::IsInstance
+            | Operation::HasAttribute
             | Operation::All
             | Operation::Any
             | Operation::Test
@@ -223,6 +245,14 @@ impl<'p> Evaluator<'p> {
                     return None;
                 };
                 self.unknown(at).shaped(Shape::Instance(class)).into()
+            }
+            Operation::Keeps(class) => {
+                let others = Transform::ReplacePattern {
+                    pattern: format!("[^{class}]").into(),
+                    to: "".into(),
+                };
+                let subject = self.operand(operands, 0)?;
+                self.transform(&subject, &others, at)
             }
             Operation::Second => self.operand(operands, 1)?,
             Operation::Or => match self.operand(operands, 1)? {
@@ -262,8 +292,11 @@ impl<'p> Evaluator<'p> {
                     self.operand(operands, 2).unwrap_or(Value::Never),
                 );
                 // The name only chooses among the object's attributes.
-                let name = self.in_mode(Mode::Shape, |this| this.literal_operand(operands, 1));
-                let found = name.map_or_else(|| None, |name| Some(self.member(&object, &name, at)));
+                let name = self.in_mode(Mode::Shape, |this| this.operand(operands, 1))?;
+                let found = match name.as_literal() {
+                    Some(name) => Some(self.member(&object, name, at)),
+                    None => self.visitors(&object, &name, at),
+                };
                 Value::union([
                     found.unwrap_or_else(|| self.derived(at, vec![Lazy::Ready(object)]).into()),
                     default,

@@ -62,6 +62,12 @@ impl<'p> Evaluator<'p> {
                 self.quantified(value, question, first, second, false, holds)
             }
             Operation::Contains => self.contained(value, question, second?, first, holds),
+            // The names of attributes are a list that the caller does not supply.
+            Operation::HasAttribute
+                if holds && self.relation(question, second?)? == Relation::Same =>
+            {
+                Some(checked(value, &Check::Listed))
+            }
             Operation::Get
                 if holds && operands.len() == 2 && self.relation(question, first).is_none() =>
             {
@@ -287,11 +293,21 @@ impl<'p> Evaluator<'p> {
                 )
             });
         };
+        let passes = |this: &mut Self, one| {
+            for_all.then(|| this.passing(one, &this.lazy(frame, test), holds, at))
+        };
+        if let Some(member) = self.tested_in_group(value, question, first, passes) {
+            return Some(member);
+        }
         let items = self.value(frame, first);
         let element = self.element(&items, at);
         if let Some(values) = self.iterated_part(frame, question.subject, first, None) {
-            let passed = self.passing(element, &self.lazy(frame, test), holds, at);
-            return for_all.then(|| self.with_elements(value, Lazy::Ready(passed), values));
+            let passed = passes(self, element)?;
+            return Some(self.with_elements(value, Lazy::Ready(passed), values));
+        }
+        if let Some(separator) = self.separator(frame, question.subject, first) {
+            let part = passes(self, element)?;
+            return Some(self.checked_by_parts(value, &part, separator, at));
         }
         // ALLOWED.iter().any(|allowed| *allowed == name)
         let Value::Function(closure) = self.value(frame, test) else {
@@ -337,25 +353,27 @@ impl<'p> Evaluator<'p> {
         test: NodeId,
         holds: bool,
     ) -> Option<Value<'p>> {
+        let about_element = Question {
+            subject: element,
+            for_all: false,
+            ..question
+        };
+        let is_tested = |this: &mut Self, one| this.conclusion(&one, about_element, test, holds);
+        if let Some(member) = self.tested_in_group(value, question, iterable, is_tested) {
+            return Some(member);
+        }
         let values = self.iterated_part(question.frame, question.subject, iterable, None);
         let separator = match values {
             Some(_) => Value::Never,
             None => self.separator(question.frame, question.subject, iterable)?,
         };
         let before = self.value(question.frame, element);
-        let after = self.conclusion(
-            &before,
-            Question {
-                subject: element,
-                for_all: false,
-                ..question
-            },
-            test,
-            holds,
-        )?;
+        let after = is_tested(self, before)?;
         Some(match values {
             Some(values) => self.with_elements(value, Lazy::Ready(after), values),
-            None => super::checks::checked_by_parts(value, after, separator),
+            None => {
+                self.checked_by_parts(value, &after, separator, self.at(question.frame, iterable))
+            }
         })
     }
 }

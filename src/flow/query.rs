@@ -9,7 +9,7 @@ use super::bounds::{Allowance, MAX_CHAIN, MAX_STEPS};
 use super::conversion::{Conversion, Hole};
 use super::evaluator::{At, Evaluator, FrameId, Mode};
 use super::origins::{Depth, Found};
-use super::sinks::{Root, RootText, Taker};
+use super::sinks::{Root, RootText, Taker, names_part};
 use super::text::{Site, Text};
 use super::value::{Lazy, Origin, Shape, Value};
 use super::{Shared, Splice};
@@ -44,6 +44,7 @@ pub fn splices<'p>(
         }
         let is_untouched = matches!(*attempt.query.template, Template::Hole(hole) if attempt.query.holes[hole].is_empty());
         if is_untouched
+            && !attempt.is_part(root, &attempt.holes[0])
             && !matches!(root.taker, Taker::Unknown | Taker::User)
             && let Some(roots) = super::wrappers::relayed(shared, item, root)
         {
@@ -203,8 +204,25 @@ impl<'p> Draft<'p> {
         })
     }
 }
+
 impl<'p> Attempt<'p> {
-    fn splices(self, root: &Root<'p>) -> Vec<Splice> {
+    /// Whether a value that is the whole of a fragment is meant as a name: `literal_column(column)`.
+    /// Any other is meant as SQL, and makes its function a wrapper.
+    fn is_part(&self, root: &Root<'p>, hole: &Hole<'p>) -> bool {
+        let file = self.evaluator.item(hole.site.expression.frame).file;
+        self.query.extent == Extent::Fragment
+            && matches!(root.taker, Taker::Library(..))
+            && names_part(hole.site.value.text(self.evaluator.project.text(file)))
+    }
+
+    fn splices(mut self, root: &Root<'p>) -> Vec<Splice> {
+        for index in 0..self.holes.len() {
+            if self.is_part(root, &self.holes[index])
+                && let Some(exposure) = &mut self.verdicts[index]
+            {
+                exposure.stance = exposure.stance.max(Stance::Bare);
+            }
+        }
         let Self {
             mut evaluator,
             frame,

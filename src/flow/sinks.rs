@@ -85,30 +85,28 @@ impl Taker<'_> {
 
 /// Whether a variable or field is named like a connection or cursor.
 pub fn names_handle(name: &str) -> bool {
+    ends_in_one_of(
+        name,
+        "cur curs cursor conn con connection db database txn tx transaction session engine pool",
+    )
+}
+
+/// Whether one is named like a table, a column or a sort order.
+pub fn names_part(name: &str) -> bool {
+    ends_in_one_of(
+        name,
+        "name table schema column col field key order sort by direction alias",
+    )
+}
+
+fn ends_in_one_of(name: &str, words: &str) -> bool {
     let last = name
         .trim_matches('_')
-        .rsplit('_')
+        .rsplit(['_', '.'])
         .next()
         .unwrap_or_default()
         .trim_end_matches(|digit: char| digit.is_ascii_digit());
-    [
-        "cur",
-        "curs",
-        "cursor",
-        "conn",
-        "con",
-        "connection",
-        "db",
-        "database",
-        "txn",
-        "tx",
-        "transaction",
-        "session",
-        "engine",
-        "pool",
-    ]
-    .iter()
-    .any(|word| word.eq_ignore_ascii_case(last))
+    words.split(' ').any(|word| word.eq_ignore_ascii_case(last))
 }
 
 /// Whether a sink's methods are looked for in a file.

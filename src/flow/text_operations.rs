@@ -37,7 +37,12 @@ impl<'p> Evaluator<'p> {
             Operation::Replace => return self.replaced(operands),
             Operation::Translate => Transform::Characters(self.translation(operands)?.into()),
             Operation::ReplacePattern | Operation::ReplaceMatches => {
-                return self.replaced_matches(*operation == Operation::ReplacePattern, operands);
+                let is_counted = operands.get(3).or(operands.keyword("count")).is_some();
+                return self.replaced_matches(
+                    *operation == Operation::ReplacePattern,
+                    is_counted,
+                    operands,
+                );
             }
             _ => return self.building_text(operation, operands),
         };
@@ -249,6 +254,14 @@ impl<'p> Evaluator<'p> {
             self.operand(operands, 2)?,
             operands.at,
         );
+        // A pattern's `replace` takes the text, and changes its first match alone.
+        if matches!(subject, Value::Pattern(_))
+            || subject
+                .library_path()
+                .is_some_and(|path| path.contains("Regex"))
+        {
+            return self.replaced_matches(false, true, operands).or(Some(from));
+        }
         // `name.replace(self.quote, self.quote * 2)` is an escape for a quote that varies. Like a
         // check against an unknown list, it proves nothing, and makes a finding a note.
         let is_sql = subject
@@ -311,6 +324,7 @@ impl<'p> Evaluator<'p> {
     fn replaced_matches(
         &mut self,
         replacement_first: bool,
+        is_partial: bool,
         operands: &Operands<'_, 'p>,
     ) -> Option<Value<'p>> {
         let (replacement, text) = if replacement_first { (1, 2) } else { (2, 1) };
@@ -319,10 +333,11 @@ impl<'p> Evaluator<'p> {
             self.operand(operands, text)?,
         );
         let is_sql = matches!(&subject, Value::Text(text) if text.has_sql());
-        let Some(to) = self
-            .literal_operand(operands, replacement)
-            .filter(|_| operands.get(3).or(operands.keyword("count")).is_none())
-        else {
+        let to = self.literal_operand(operands, replacement);
+        if is_partial && !is_sql && to.is_some() {
+            return Some(self.transform(&subject, &Transform::Part, operands.at));
+        }
+        let Some(to) = to.filter(|_| !is_partial) else {
             is_sql.then_some(())?;
             let to = match self.operand(operands, replacement)? {
                 Value::Function(function) => {

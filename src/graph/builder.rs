@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::functions::OpenFunction;
 use super::places::{Place, Read, Scope, Slot};
 use super::state::State;
-use super::{Argument, Call, Graph, Handed, Node, NodeId, Operand};
+use super::{Argument, Call, Graph, GroupCheck, Handed, Node, NodeId, Operand};
 use crate::syntax::form::{
     self, Binding, Clause, Constant, Expr, Kind, Operator, Passing, Pattern, Span,
 };
@@ -48,6 +48,8 @@ pub(super) struct Builder {
     pub reads: Vec<Read>,
     /// The reads behind a value that was kept in a variable, and may be tested later.
     pub reads_behind: FxHashMap<NodeId, std::ops::Range<usize>>,
+    /// For a variable that records how some tests went, the reads that they are about.
+    pub flags: FxHashMap<NodeId, Vec<usize>>,
     /// Every assignment, for the code that can see any of them: handlers and closures.
     pub assigned: Vec<(usize, NodeId)>,
     /// Variables that closures read, with the length of `assigned` at the time.
@@ -81,7 +83,8 @@ impl Builder {
                 }
                 | Node::EachChecked {
                     collection: base, ..
-                } => of(base),
+                }
+                | Node::GroupChecked(GroupCheck { value: base, .. }) => of(base),
                 Node::AfterCall { value, .. } if through_calls => of(value),
                 Node::Branch {
                     then, otherwise, ..
@@ -189,7 +192,7 @@ impl Builder {
             Kind::Discard(value) => {
                 let is_call = matches!(value.kind, Kind::Call(..));
                 let node = if is_call {
-                    self.call(*value, true).0
+                    self.demand(*value)
                 } else {
                     self.value(*value)
                 };
@@ -333,7 +336,8 @@ impl Builder {
         );
         if let Some(place) = &receiver {
             // Following every method that an object calls on itself would parse its whole class.
-            if discarded || !self.shares_objects || !self.is_own_object(place) {
+            // Its fields are whatever any method stores, unless this one has just assigned them.
+            if discarded || !self.is_own_object(place) || self.has_assigned_field(place) {
                 handed.push((
                     place.clone(),
                     if place.through_call {
@@ -348,7 +352,16 @@ impl Builder {
         for (position, form::Argument { passing, value }) in (0..).zip(arguments) {
             let span = value.span;
             let converts = matches!(&value.kind, Kind::Call(_, arguments) if arguments.is_empty());
+            let is_text_of = matches!(&value.kind, Kind::Call(callee, arguments) if arguments.len() == 1 && matches!(&callee.kind, Kind::Name(name) if name == "str"));
+            let first_read = self.reads.len();
             let (node, place) = self.read(value);
+            if is_text_of
+                && discarded
+                && let [read] = &self.reads[first_read..]
+                && !self.is_module_variable(&read.place)
+            {
+                handed.push((read.place.clone(), Handed::Converted(position)));
+            }
             let spread = matches!(passing, Passing::Spread | Passing::KeywordSpread);
             match place.filter(|place| {
                 !spread
@@ -378,6 +391,7 @@ impl Builder {
             span,
         );
         self.graph.calls.push(call);
+        self.read_entry(call, receiver.as_ref());
         for (place, handed) in handed {
             let value = self.current(&place, span);
             let node = self.add(

@@ -5,34 +5,72 @@ use rustc_hash::FxHashMap;
 use super::builder::{Builder, UNSET};
 use super::places::Place;
 use super::state::State;
-use super::{Assumption, Node, NodeId, Operand};
-use crate::syntax::form::{Expr, Operator, Span};
+use super::{Argument, Assumption, Node, NodeId, Operand};
+use crate::syntax::form::{Constant, Expr, Operator, Span};
 
 /// How many places one condition can tell something about.
 const MAX_SUBJECTS: usize = 24;
 
+/// What the name of a function holds if it is worth asking whether it raises on a false argument.
+const DEMANDS: [&str; 7] = [
+    "assert", "check", "ensure", "expect", "require", "unless", "verify",
+];
+
 pub(super) struct Condition {
     node: NodeId,
     subjects: Vec<(Place, NodeId)>,
+    /// Its reads, if it does more than compare them.
+    tested: std::ops::Range<usize>,
 }
 
 impl Builder {
     pub fn condition(&mut self, expr: Expr) -> Condition {
-        let first_read = self.reads.len();
+        let (first_read, first_node) = (self.reads.len(), self.next_id());
         let node = self.value(expr);
+        self.about(node, first_read, first_node)
+    }
+
+    /// A call whose result is not used. One that is handed a test, as `require(name in NAMES)` is,
+    /// may return only if that holds.
+    pub fn demand(&mut self, expr: Expr) -> NodeId {
+        let (first_read, first_node, span) = (self.reads.len(), self.next_id(), expr.span);
+        let node = self.call(expr, true).0;
+        let graph = &self.graph;
+        let may_demand = graph.call(node).is_some_and(|call| {
+            let name = graph.callee_name(call.callee);
+            let is_test = |first: &Argument| {
+                first.value.node >= first_node
+                    && matches!(
+                        graph.node(first.value.node),
+                        Node::Binary(..) | Node::Not(_) | Node::Call(_)
+                    )
+            };
+            call.arguments.first().is_some_and(is_test)
+                && DEMANDS.iter().any(|word| name.contains(word))
+        });
+        if may_demand {
+            let returned = self.add(Node::Returned(node), span);
+            let condition = self.about(returned, first_read, first_node);
+            self.assume(&condition, true);
+        }
+        node
+    }
+
+    /// The condition that has just been built, from the given read and node on.
+    fn about(&self, node: NodeId, first_read: usize, first_node: NodeId) -> Condition {
+        let is_test = self.graph.nodes[first_node.0 as usize..]
+            .iter()
+            .any(|node| matches!(node, Node::Call(_) | Node::Binary(Operator::In, ..)));
         let mut pending: Vec<usize> = (first_read..self.reads.len()).rev().collect();
         let mut subjects: Vec<(Place, NodeId)> = Vec::new();
         for _ in 0..4 * MAX_SUBJECTS {
             let Some(read) = pending.pop().map(|index| &self.reads[index]) else {
                 break;
             };
-            let still_there = self.graph.object(self.slot_value(read.place.slot))
-                == self.graph.object(read.root)
-                || matches!(
-                    self.graph.node(self.slot_value(read.place.slot)),
-                    Node::With { .. }
-                ) && !read.place.keys.is_empty();
-            if still_there
+            // That an entry is there says nothing of its text.
+            let is_presence = read.is_lookup && !self.is_examined(read.node, first_node);
+            if self.is_current(read)
+                && !is_presence
                 && subjects.len() < MAX_SUBJECTS
                 && !subjects.iter().any(|(place, _)| *place == read.place)
             {
@@ -43,9 +81,62 @@ impl Builder {
                     .get(&self.graph.object(read.node))
                     .filter(|reads| reads.len() <= 8);
                 pending.splice(..0, behind.cloned().unwrap_or_default());
+                let tested = self.flags.get(&self.graph.unguarded(read.node));
+                pending.splice(..0, tested.into_iter().flatten().copied());
             }
         }
-        Condition { node, subjects }
+        Condition {
+            node,
+            subjects,
+            tested: if is_test {
+                first_read..self.reads.len()
+            } else {
+                0..0
+            },
+        }
+    }
+
+    /// Whether a new value is looked for in a collection or handed to a call.
+    fn is_examined(&self, value: NodeId, first_node: NodeId) -> bool {
+        let examines = |node: &Node| match node {
+            Node::Binary(Operator::In, needle, _) => needle.node == value,
+            Node::Call(call) => call
+                .arguments
+                .iter()
+                .any(|argument| argument.value.node == value),
+            Node::Member(receiver, _) => *receiver == value,
+            _ => false,
+        };
+        value >= first_node
+            && self.graph.nodes[value.0 as usize..]
+                .iter()
+                .take(32)
+                .any(examines)
+    }
+
+    /// Notes a variable that starts as a constant or empty, and that a test has changed: `error = "…"`.
+    fn note_flag(&mut self, merged: NodeId, ends: [NodeId; 2], condition: &Condition) {
+        let graph = &self.graph;
+        let is_blank = |&end: &NodeId| match graph.node(graph.object(end)) {
+            Node::Constant(constant) => matches!(constant, Constant::None | Constant::Bool(_)),
+            Node::List(items) => items.is_empty(),
+            Node::Map(entries) => entries.is_empty(),
+            _ => false,
+        };
+        let earlier = ends.map(|end| self.flags.get(&graph.unguarded(end)));
+        if ends.iter().any(is_blank) || earlier.iter().any(Option::is_some) {
+            let mut reads: Vec<_> = earlier
+                .into_iter()
+                .flatten()
+                .flatten()
+                .copied()
+                .chain(condition.tested.clone().take(MAX_SUBJECTS))
+                .collect();
+            reads.sort_unstable();
+            reads.dedup();
+            reads.truncate(2 * MAX_SUBJECTS);
+            self.flags.insert(merged, reads);
+        }
     }
 
     pub fn assume(&mut self, condition: &Condition, holds: bool) {
@@ -183,6 +274,7 @@ impl Builder {
                             span,
                         )
                     });
+                self.note_flag(node, ends, &condition);
                 self.state.set(slot, node);
             }
         }

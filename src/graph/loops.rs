@@ -25,7 +25,14 @@ impl Builder {
         let first_read = self.reads.len();
         let iterable = self.value(iterable);
         let collection = self.reads.get(first_read).map(|read| read.place.clone());
-        let mut parts = Vec::new();
+        let reads = [
+            first_read..self.reads.len(),
+            self.reads_behind
+                .get(&self.graph.object(iterable))
+                .cloned()
+                .unwrap_or_default(),
+        ];
+        let (repeat, mut parts) = (self.graph.loops.len() as u32, Vec::new());
         let (bottom, breaks) = self.repeat(span, |this| {
             let element = this.add(Node::Element(iterable), span);
             let first_assignment = this.assigned.len();
@@ -60,6 +67,10 @@ impl Builder {
                     }
                     _ => continue,
                 };
+                let group = self.graph.group(iterable, position);
+                if !group.is_empty() {
+                    self.check_group(group, &reads, repeat, [part, checked]);
+                }
                 let collection = self.current(&place, span);
                 let node = self.add(
                     Node::EachChecked {

@@ -7,6 +7,7 @@ mod aliases;
 mod builder;
 mod control;
 mod functions;
+mod groups;
 mod loops;
 mod patterns;
 mod places;
@@ -20,6 +21,7 @@ use crate::syntax::form::{
 use crate::template::Encoding;
 
 pub use builder::build;
+pub use groups::GroupMember;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct NodeId(pub u32);
@@ -71,6 +73,17 @@ impl Graph {
                 _ => return id,
             }
         }
+    }
+
+    /// The node under any checks of it. Unlike [`Graph::object`], this stops at a call that may change it.
+    pub fn unguarded(&self, mut id: NodeId) -> NodeId {
+        while let Node::Guard { value, .. } | Node::Unless { value, .. } | Node::Same(value) =
+            self.node(id)
+            && *value < id
+        {
+            id = *value;
+        }
+        id
     }
 
     /// The name that a call is written with: `execute` in `db.execute(…)`.
@@ -261,6 +274,22 @@ pub enum Node {
         position: Option<usize>,
         checked: NodeId,
     },
+    GroupChecked(GroupCheck),
+    /// The condition that a call has returned.
+    Returned(NodeId),
+}
+
+/// A variable after a loop over a written-out group, of which it is a member.
+#[derive(Debug)]
+pub struct GroupCheck {
+    pub value: NodeId,
+    /// The variable as the group read it.
+    pub subject: NodeId,
+    pub member: GroupMember,
+    pub repeat: u32,
+    /// What the loop's body knows the member as, at its top and at its bottom.
+    pub part: NodeId,
+    pub checked: NodeId,
 }
 
 impl Node {
@@ -284,6 +313,7 @@ impl Node {
             | Self::EachChecked {
                 collection: input, ..
             }
+            | Self::GroupChecked(GroupCheck { value: input, .. })
             | Self::Call(Call { callee: input, .. }) => smallvec![*input],
             Self::With { base, value, .. } => smallvec![*base, value.node],
             Self::Binary(_, left, right) => smallvec![left.node, right.node],

@@ -26,6 +26,7 @@ impl Builder {
                     place,
                     node: value.node,
                     root: value.node,
+                    is_lookup: false,
                 });
                 None
             }

@@ -5,10 +5,13 @@ use smallvec::SmallVec;
 
 use super::builder::{Builder, UNSET};
 use super::{Key, Node, NodeId, Operand, Store};
-use crate::syntax::form::{Binding, Expr, Kind, Name, Path, Role, Span};
+use crate::syntax::form::{Binding, Constant, Expr, Kind, Name, Passing, Path, Role, Span};
 
 /// How many fields deep a place is followed.
 const MAX_KEYS: usize = 6;
+
+/// Through how many changes to an object a test of one of its parts is kept.
+const MAX_CHANGES: usize = 64;
 
 pub(super) struct Slot {
     name: Name,
@@ -38,6 +41,8 @@ pub(super) struct Read {
     pub node: NodeId,
     /// What the variable held at the time.
     pub root: NodeId,
+    /// Whether it is a call of `get`, which also tells whether an entry is there.
+    pub is_lookup: bool,
 }
 
 impl Builder {
@@ -111,6 +116,12 @@ impl Builder {
             && is_method
             && place.keys.is_empty()
             && matches!(self.slots[place.slot].name.as_str(), "self" | "cls")
+    }
+
+    /// Whether the last that happened to an object, apart from checks, was an assignment to a field.
+    pub fn has_assigned_field(&self, place: &Place) -> bool {
+        let graph = &self.graph;
+        matches!(graph.node(graph.object(self.slot_value(place.slot))), Node::With { value, .. } if !matches!(graph.node(value.node), Node::AfterCall { .. } | Node::With { .. }))
     }
 
     pub fn declare_outer(&mut self, name: Name, span: Span) {
@@ -240,9 +251,73 @@ impl Builder {
                 place: place.clone(),
                 node,
                 root: self.slot_value(place.slot),
+                is_lookup: false,
             });
         }
         (node, place)
+    }
+
+    /// Lets a test of `options.get("sort")` tell about `options["sort"]`.
+    pub fn read_entry(&mut self, node: NodeId, receiver: Option<&Place>) {
+        let graph = &self.graph;
+        if let Some((call, place)) = graph.call(node).zip(receiver)
+            && self.shares_objects
+            && !place.through_call
+            && place.keys.len() < MAX_KEYS
+            && graph.callee_name(call.callee) == "get"
+            && call
+                .arguments
+                .iter()
+                .all(|argument| argument.passing == Passing::Positional)
+            && let Some(key) = call.arguments.first()
+            && let Node::Constant(key @ Constant::Text(_)) = graph.node(key.value.node)
+        {
+            let mut place = place.clone();
+            place.keys.push(Key::Literal(key.clone()));
+            let root = self.slot_value(place.slot);
+            self.reads.push(Read {
+                place,
+                node,
+                root,
+                is_lookup: true,
+            });
+        }
+    }
+
+    /// Whether a place still holds what was read from it.
+    pub fn is_current(&self, read: &Read) -> bool {
+        let graph = &self.graph;
+        let (root, mut pending) = (
+            graph.object(read.root),
+            vec![self.slot_value(read.place.slot)],
+        );
+        let mut seen = Vec::new();
+        while let Some(node) = pending.pop().map(|node| graph.object(node)) {
+            match graph.node(node) {
+                _ if node == root || seen.contains(&node) => continue,
+                _ if read.place.keys.is_empty() || seen.len() > MAX_CHANGES => return false,
+                Node::With { base, .. } if self.spares(node, &read.place.keys) => {
+                    pending.push(*base)
+                }
+                merged @ (Node::Either(_) | Node::Branch { .. }) => pending.extend(merged.inputs()),
+                _ => return false,
+            }
+            seen.push(node);
+        }
+        true
+    }
+
+    /// Whether a change to an object assigns nothing at or above a place in it.
+    fn spares(&self, change: NodeId, keys: &[Key]) -> bool {
+        match (self.graph.node(change), keys) {
+            (Node::With { key, value, .. }, [first, rest @ ..]) => {
+                let is_other = key != first
+                    && !matches!(key, Key::Computed(_))
+                    && !matches!(first, Key::Computed(_));
+                is_other || self.spares(value.node, rest)
+            }
+            (node, _) => matches!(node, Node::AfterCall { .. }),
+        }
     }
 
     fn locate(&mut self, expr: Expr) -> (NodeId, Option<Place>) {

@@ -73,6 +73,8 @@ pub enum Operation {
     /// Gives a list of such runs.
     Split,
     Characters,
+    /// Gives a text whose characters are all in this class, in the syntax of the `regex` crate.
+    Keeps(String),
     Repeat,
 
     /// A list of the subject's elements, or an empty one.
@@ -106,6 +108,8 @@ pub enum Operation {
     /// Gives one of the elements that pass a test.
     Find,
     Fold,
+    /// `reduce(function, items, start)`
+    FoldWith,
     /// Gives one of the subject's elements.
     Element,
     Get,
@@ -157,6 +161,7 @@ pub enum Operation {
     Superset,
     Equals,
     IsInstance,
+    HasAttribute,
     All,
     Any,
     /// Tells whether the subject is a success, or else a failure or empty.

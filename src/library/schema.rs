@@ -120,6 +120,8 @@ pub struct Source {
     pub attributes: Vec<String>,
     /// Whether such an attribute maps the fields that the class declares to their values.
     pub declared_fields: bool,
+    /// A method whose calls declare the entries of such a value, as `argparse`'s `add_argument` does.
+    pub declared_by: Option<String>,
     /// If given, only these members of the value are input: `args`, but not `user`.
     pub members: Vec<String>,
     /// A handler's parameter is not input if it has one of these names, or if its type or default
@@ -155,6 +157,8 @@ pub struct Escaper {
     #[serde(default)]
     pub argument: Argument,
     pub encoding: Encoding,
+    /// A second parameter that can make it leave quotes alone: `html.escape(text, quote=False)`.
+    pub loosened_by: Option<String>,
 }
 
 /// Calls whose effect on text and collections the analysis follows.

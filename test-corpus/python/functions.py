@@ -158,8 +158,7 @@ def rename(cursor, table, name):
 
 @executed
 def remove(name):
-    # Known miss: what a decorator does with the result is not followed.
-    return f"DELETE FROM users WHERE name = '{name}'"  # expect: safe
+    return f"DELETE FROM users WHERE name = '{name}'"  # expect: warning
 
 
 @functools.lru_cache

@@ -59,8 +59,7 @@ def helpers():
 def ensured():
     sort = argument("sort")
     ensure(sort in SORTS, "bad sort")
-    # Known false alarm: a condition that is handed to a helper proves nothing.
-    db.execute(f"SELECT * FROM items ORDER BY {sort}")  # expect: error
+    db.execute(f"SELECT * FROM items ORDER BY {sort}")  # expect: safe
 
 
 @app.get("/signed")

@@ -155,8 +155,7 @@ class Report:
     def grouped(self):
         self.group = "name"
         if self.load():
-            # Known miss: a method that `self` calls for its result is taken to leave the fields alone.
-            db.execute(f"SELECT count(*) FROM items GROUP BY {self.group}")  # expect: safe
+            db.execute(f"SELECT count(*) FROM items GROUP BY {self.group}")  # expect: error
 
     def ordered(self):
         # Known miss: an assignment is not followed into a property's setter, so the request is not seen.

@@ -23,3 +23,8 @@ def find_orders():
 
         conn.exec_driver_sql(f"SELECT * FROM {name}")  # expect: error
         conn.exec_driver_sql(f"SELECT * FROM {engine.dialect.identifier_preparer.quote(name)}")  # expect: ok
+
+
+def custom_operator():
+    key = request.args["key"]
+    return sa.column("data").op(f"->> '{key}' =")("a")  # expect: error
