@@ -115,6 +115,14 @@ impl<'p> Evaluator<'p> {
             {
                 self.with_attribute(&value, &arguments, at)
             }
+            // heapq.heappush(names, name)
+            (Target::Function(path), Handed::Argument(0))
+                if let Some(Meaning::Does(operation)) = self.project.catalog.function(&path)
+                    && (operation.mutates() || *operation == Operation::Reorder) =>
+            {
+                let changed = self.mutate(operation, &value, &arguments[1..], at);
+                Some(self.disturbed(&Operation::Reorder, &changed, at))
+            }
             (Target::Construct(class), Handed::Argument(0))
                 if shares_objects && self.is_enumeration(class) =>
             {

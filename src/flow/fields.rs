@@ -73,6 +73,11 @@ impl<'p> Evaluator<'p> {
         at: At,
     ) -> Value<'p> {
         match self.field_type(class, name) {
+            Some(declared) if self.may_be_belied(class, declared) => {
+                let given = self.untyped_field(class, object, name, at);
+                let by_type = self.conform(self.part_of(object, at), declared);
+                self.belied(by_type, &given)
+            }
             Some(declared)
                 if self.is_closed(declared)
                     || (self.mode == Mode::Shape && !matches!(declared.written, Type::Unknown)) =>

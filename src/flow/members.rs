@@ -144,9 +144,9 @@ impl<'p> Evaluator<'p> {
         if self.mode == Mode::Full
             && let shape @ Value::Opaque(_) = self.shape(frame, owner)
             && let Some(class) = self.class_of(&shape)
-            && let Some(declared) = self
-                .field_type(class, name)
-                .filter(|&declared| self.is_closed(declared))
+            && let Some(declared) = self.field_type(class, name).filter(|&declared| {
+                self.is_closed(declared) && !self.may_be_belied(class, declared)
+            })
         {
             return self.conform(self.unknown(at), declared);
         }
@@ -224,6 +224,11 @@ impl<'p> Evaluator<'p> {
                 &object.base,
             ) {
                 (Some((_, value)), _) => match self.field_type(object.class, name) {
+                    Some(declared) if self.may_be_belied(object.class, declared) => {
+                        let (by_type, given) =
+                            (self.conform(self.unknown(at), declared), self.force(value));
+                        self.belied(by_type, &given)
+                    }
                     Some(declared) => self.typed(declared, at, |this| this.force(value)),
                     None => self.force(value),
                 },

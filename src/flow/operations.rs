@@ -131,6 +131,12 @@ impl<'p> Evaluator<'p> {
         result.unwrap_or_else(|| self.derived(at, inputs(None, arguments)).into())
     }
 
+    /// `.decode("unicode_escape")`
+    fn names_escapes(&mut self, operands: &Operands<'_, 'p>) -> bool {
+        let codec = self.in_mode(Mode::Shape, |this| this.literal_operand(operands, 1));
+        codec.is_some_and(|codec| codec.starts_with("unicode") && codec.ends_with("escape"))
+    }
+
     fn is_loosened(&mut self, escaper: &library::Escaper, operands: &Operands<'_, 'p>) -> bool {
         let given = escaper
             .loosened_by
@@ -224,6 +230,10 @@ impl<'p> Evaluator<'p> {
             Operation::EmptyList => Value::tuple([]),
             Operation::EmptyDict => Value::collection(CollectionKind::Map, Vec::new()),
             Operation::EmptyText => Value::literal(""),
+            Operation::Pass if operands.is_method && self.names_escapes(operands) => {
+                let subject = self.operand(operands, 0)?;
+                self.escaped(&subject, Encoding::Decode, at)
+            }
             Operation::Pass => {
                 let subject = self.operand(operands, 0)?;
                 self.unwrapped(&subject)

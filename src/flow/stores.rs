@@ -70,15 +70,18 @@ impl<'p> Evaluator<'p> {
 
     /// Whether any code may assign an attribute on a class itself, and not on one of its objects.
     pub fn is_assigned_on_class(&self, class: ItemId, name: &Name) -> bool {
+        let assigns = |text: &str, at: usize| {
+            let (before, after) = (&text[..at], &text[at + name.len()..]);
+            let is_on_class = before.strip_suffix('.').is_some_and(may_end_in_class);
+            // A collection that the class holds also changes through its objects.
+            (is_on_class && is_assigned(after))
+                || ((is_on_class || before.ends_with("self.")) && self.is_changed_in_place(after))
+        };
         self.shared.class_stores.get(&(class, name.clone()), || {
-   let family = self.project.family(class);
-   let (files, _) = self.storing_files(class, &family, name);
-   files.into_iter().map(|file| self.project.text(file)).any(|text| occurrences(text, name).any(|at| {
-     let after = &text[at + name.len()..];
-     text[..at].strip_suffix('.').is_some_and(may_end_in_class) && (is_assigned(after) || self.is_changed_in_place(after))
-       // A collection that the class holds also changes through its objects.
-       || (text[..at].ends_with("self.") && self.is_changed_in_place(after))
-   })) })
+            let (files, _) = self.storing_files(class, &self.project.family(class), name);
+            let mut texts = files.into_iter().map(|file| self.project.text(file));
+            texts.any(|text| occurrences(text, name).any(|at| assigns(text, at)))
+        })
     }
 
     /// The files to search for stores, and whether the name is so rare that they are all that have it.

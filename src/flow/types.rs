@@ -136,6 +136,18 @@ impl<'p> Evaluator<'p> {
             })
     }
 
+    /// Whether a field's type is only a hint, in a record that is made where a request is read.
+    pub fn may_be_belied(&self, class: ItemId, declared: Declared<'p>) -> bool {
+        let project = self.project;
+        self.mode == Mode::Full
+            && self.is_hint(declared)
+            && self.is_plain_record(class)
+            && project.lineage(class).iter().all(|base| {
+                matches!(base, Base::Class(_)) || project.base_name(base) == "NamedTuple"
+            })
+            && self.is_called_with_request(class)
+    }
+
     /// Whether no value of the type can hold SQL.
     pub fn is_closed(&self, declared: Declared<'p>) -> bool {
         self.is_closed_within(declared, MAX_ALIASES)

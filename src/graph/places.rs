@@ -368,6 +368,12 @@ impl Builder {
             self.steps += 1;
             match (changed, key) {
                 _ if changed == key => return value.node,
+                // Counted from the two ends, positions can be the same.
+                (Key::Literal(Constant::Integer(left)), Key::Literal(Constant::Integer(right)))
+                    if (*left < 0) != (*right < 0) =>
+                {
+                    break;
+                }
                 (Key::Field(_), Key::Field(_)) | (Key::Literal(_), Key::Literal(_)) => {
                     owner = *base
                 }
