@@ -1,4 +1,5 @@
-//! Gives the training program the tokens that the detector will see, so that there is one tokenizer.
+//! Gives the training program the tokens that the detector will see, so that there is one
+//! tokenizer.
 //!
 //! Usage: `tokenize VOCABULARY`. Each line of input is a JSON string. The first line of output is
 //! the number of token ids. Each later one holds the windows of one text, separated by spaces, in

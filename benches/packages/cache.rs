@@ -10,7 +10,8 @@ use ignore::WalkBuilder;
 use crate::lists::{Registry, Release};
 use crate::tools::output_of;
 
-/// Both git and sqlsieve skip `target`, so a scan takes each package in it for a project of its own.
+/// Both git and sqlsieve skip `target`, so a scan takes each package in it for a project of its
+/// own.
 pub const DEFAULT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/target/packages");
 
 /// Newest first: an old release with compiled code has wheels only for the Pythons of its day.

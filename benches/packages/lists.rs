@@ -1,7 +1,8 @@
 //! The two lists of what is measured.
 //!
-//! `advisories.jsonl` holds published and fixed faults. The advisories are public; their line ranges
-//! and descriptions are model-labelled from the diffs. `packages.jsonl` holds maintained packages.
+//! `advisories.jsonl` holds published and fixed faults. The advisories are public; their line
+//! ranges and descriptions are model-labelled from the diffs. `packages.jsonl` holds maintained
+//! packages.
 
 use std::collections::BTreeSet;
 use std::fmt;

@@ -16,7 +16,8 @@ pub struct Tools {
     /// The binary to measure
     #[arg(long, global = true, value_name = "PATH", default_value = env!("CARGO_BIN_EXE_sqlsieve"))]
     sqlsieve: PathBuf,
-    /// An argument to add to every scan, with any path absolute: --scan-arg=--model=/m.onnx (repeatable)
+    /// An argument to add to every scan, with any path absolute: --scan-arg=--model=/m.onnx
+    /// (repeatable)
     #[arg(long, global = true, value_name = "ARG", allow_hyphen_values = true)]
     scan_arg: Vec<OsString>,
     /// The Ruff to compare with

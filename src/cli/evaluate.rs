@@ -116,7 +116,8 @@ fn tally(file: &Path, detector: &Detector, threshold: f32) -> anyhow::Result<Tal
     }
 }
 
-/// The figures for one model on one file. A share is from 0 to 1, and absent where it has no meaning.
+/// The figures for one model on one file. A share is from 0 to 1, and absent where it has no
+/// meaning.
 #[derive(Serialize)]
 struct Row {
     file: String,

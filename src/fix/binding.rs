@@ -22,7 +22,8 @@ pub struct Driver {
     pub dialect: Option<Dialect>,
     /// Whether a bound value must have its column's type, so that a bare one cannot be text.
     pub is_strict: bool,
-    /// Whether the driver writes values into the text, so that one can stand wherever a literal can.
+    /// Whether the driver writes values into the text, so that one can stand wherever a literal
+    /// can.
     pub interpolates: bool,
     pub percent: Percent,
     pub extent: Extent,

@@ -84,7 +84,13 @@ impl<'p> Evaluator<'p> {
         }
         let mut entries = self.keyword_items(&keywords, at);
         if parameter.kind == ParameterKind::KeywordRest {
-            let is_named = |item: &Item<'p>| matches!(&item.key, Some(Lazy::Ready(key)) if function.parameters.iter().any(|parameter| key.as_literal() == Some(&parameter.name)));
+            let is_named = |item: &Item<'p>| {
+                matches!(
+                    &item.key,
+                    Some(Lazy::Ready(key))
+                        if function.parameters.iter().any(|parameter| key.as_literal() == Some(&parameter.name))
+                )
+            };
             entries.retain(|item| !is_named(item));
             return Value::collection(CollectionKind::Map, entries);
         }

@@ -43,12 +43,14 @@ pub struct Budget {
     /// The functions whose callers have been looked for, and the code that this took.
     searched: FxHashSet<ItemId>,
     searched_bytes: usize,
-    /// The hops of the last frame that was worked out in full, and the steps when its shape was asked for.
+    /// The hops of the last frame that was worked out in full, and the steps when its shape was
+    /// asked for.
     shape_start: (u32, u32),
     /// The steps of the current search, and of all so far.
     steps: u32,
     total_steps: u32,
-    /// How many more values may be worked out near the root, even if a search has used up the steps.
+    /// How many more values may be worked out near the root, even if a search has used up the
+    /// steps.
     pub reserve: u32,
     /// Whether a call near the root was not followed.
     pub skipped_near_call: bool,

@@ -80,7 +80,12 @@ impl<'p> Evaluator<'p> {
             .iter()
             .filter(|parameter| parameter.kind == ParameterKind::Positional);
         let is_named = |name: &str| {
-            forwarded.iter().any(|argument| matches!(&argument.passing, Passing::Keyword(keyword) if keyword == name))
+            forwarded.iter().any(|argument| {
+                matches!(
+                    &argument.passing,
+                    Passing::Keyword(keyword) if keyword == name
+                )
+            })
         };
         let given = forwarded
             .iter()
@@ -169,10 +174,18 @@ impl<'p> Evaluator<'p> {
     ) -> Value<'p> {
         let graph = self.graph(frame);
         let definition = &graph.functions[function as usize];
-        let is_function = |node: NodeId| matches!(graph.node(graph.object(node)), Node::Function(other) if *other == function);
+        let is_function = |node: NodeId| {
+            matches!(
+                graph.node(graph.object(node)),
+                Node::Function(other) if *other == function
+            )
+        };
         let is_it = |node: NodeId| {
             is_function(node)
-                || matches!(graph.node(graph.object(node)), Node::Either(all) if all.iter().copied().any(is_function))
+                || matches!(
+                    graph.node(graph.object(node)),
+                    Node::Either(all) if all.iter().copied().any(is_function)
+                )
         };
         let mut values = Vec::new();
         self.spend(graph.calls.len() / 8);

@@ -88,7 +88,11 @@ impl Plan {
         let (graph, item) = (shapes.graph(frame), shapes.item(frame));
         let is_variant = |node| {
             !self.classes.is_empty()
-                && matches!(graph.node(graph.object(node)), Node::Path(path) if path.names_variant() && path.name().starts_with(char::is_uppercase))
+                && matches!(
+                    graph.node(graph.object(node)),
+                    Node::Path(path)
+                        if path.names_variant() && path.name().starts_with(char::is_uppercase)
+                )
         };
         // `TABLE[name](…)`, `wrap(function)(…)` and `task.delay(…)`
         let is_indirect = |node| {
@@ -140,7 +144,11 @@ impl Plan {
         }
         for (node, kind) in graph.nodes() {
             match kind {
-                Node::Record(path, _) if matches!(shapes.project.resolve_type(item, path), Symbol::Item(class) if self.classes.contains(&class)) =>
+                Node::Record(path, _)
+                    if matches!(
+                        shapes.project.resolve_type(item, path),
+                        Symbol::Item(class) if self.classes.contains(&class)
+                    ) =>
                 {
                     callers.sites.push(CallSite {
                         item,
@@ -179,7 +187,10 @@ impl Plan {
                         .zip(project.parent(wanted))
                         .filter(|_| project.item(callable.item).name == project.item(wanted).name);
                     let is_virtual = self.classes.is_empty()
-                        && !matches!(shapes.graph(frame).node(callee), Node::Member(_, name) if name.starts_with(INHERITED));
+                        && !matches!(
+                            shapes.graph(frame).node(callee),
+                            Node::Member(_, name) if name.starts_with(INHERITED)
+                        );
                     callable.item == wanted
                         || (is_virtual
                             && overridden.is_some_and(|(base, container)| {

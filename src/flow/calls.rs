@@ -53,7 +53,11 @@ impl<'p> Evaluator<'p> {
     }
 
     pub fn is_abstract(&self, target: &Target<'p>) -> bool {
-        matches!(target, Target::Project(callable) if self.function(callable).is_none_or(|function| !function.has_body))
+        matches!(
+            target,
+            Target::Project(callable)
+                if self.function(callable).is_none_or(|function| !function.has_body)
+        )
     }
 
     pub fn call_targets(

@@ -272,7 +272,8 @@ impl Search<'_, '_> {
         }
         for file in files {
             let text = project.text(file);
-            // Where many classes have the method, a call is told for ours only beside the name of the class.
+            // Where many classes have the method, a call is told for ours only beside the name of
+            // the class.
             let is_crowded =
                 !is_distinct && project.binders(file, name).len() > MAX_NAMESAKES_IN_FILE;
             let places: Vec<_> = match is_crowded {
@@ -425,7 +426,13 @@ fn is_declared_otherwise(
         let name = word_at(annotation, 0);
         let is_whole = annotation[name.len()..].starts_with([',', ')', '\n']);
         is_whole
-            && matches!(project.resolve_type(item, &Path::in_scope(vec![name.into()])), Symbol::Item(class) if project.item(class).kind == ItemKind::Class && !family.contains(&class) && !project.unit(class).header.interface)
+            && matches!(
+                project.resolve_type(item, &Path::in_scope(vec![name.into()])),
+                Symbol::Item(class)
+                    if project.item(class).kind == ItemKind::Class
+                        && !family.contains(&class)
+                        && !project.unit(class).header.interface
+            )
     };
     !file[..at - 1 - receiver.len()].ends_with('.')
         && project.conventions.shares_objects

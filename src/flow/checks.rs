@@ -16,7 +16,8 @@ pub fn checked<'p>(value: &Value<'p>, check: &Check) -> Value<'p> {
                 Part::Hole(hole) => Some(Text::hole(hole.with_step(step()))),
                 _ if !part.has_loose_hole() => Some(part.clone()),
                 Part::Choice(_) | Part::Spliced(..) => None,
-                // Each hole of a longer text is some part of what passed. SQL around them is no name or value.
+                // Each hole of a longer text is some part of what passed. SQL around them is no
+                // name or value.
                 _ if part.has_sql() || *check == Check::Listed => Some(part.clone()),
                 _ => Some(part.rewritten(&mut |inner| {
                     match inner.part() {

@@ -11,7 +11,10 @@ pub fn is_map(value: &Value<'_>) -> bool {
     match value {
         Value::Collection(collection) => collection.kind == CollectionKind::Map,
         Value::Opaque(opaque) => {
-            matches!(opaque.shape, Shape::Collection(declared) if matches!(declared.written, Type::Map(..)))
+            matches!(
+                opaque.shape,
+                Shape::Collection(declared) if matches!(declared.written, Type::Map(..))
+            )
         }
         _ => false,
     }

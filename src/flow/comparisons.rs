@@ -252,5 +252,10 @@ impl<'p> Evaluator<'p> {
 
 /// Whether `other` is the same input as `value`, after more steps.
 fn is_reworked<'p>(value: &Value<'p>, other: &Value<'p>) -> bool {
-    matches!((value, other), (Value::Opaque(value), Value::Opaque(other)) if value.provenance.at == other.provenance.at && other.steps.len() > value.steps.len())
+    matches!(
+        (value, other),
+        (Value::Opaque(value), Value::Opaque(other))
+            if value.provenance.at == other.provenance.at
+                && other.steps.len() > value.steps.len()
+    )
 }

@@ -142,7 +142,8 @@ impl Evaluator<'_> {
                 None,
                 Node::Same(inner) | Node::Typed(inner, _) | Node::Guard { value: inner, .. },
             ) => self.lazy(frame, *inner),
-            // A constant in a variable is beyond the reach of a call, unless that can take a reference.
+            // A constant in a variable is beyond the reach of a call, unless that can take a
+            // reference.
             (
                 None,
                 &Node::AfterCall {

@@ -56,7 +56,12 @@ impl<'p> Conversion<'p> {
                     .iter()
                     .map(|option| self.template(option, site))
                     .collect();
-                options.dedup_by(|later, earlier| matches!((&**later, &**earlier), (Template::Hole(later), Template::Hole(earlier)) if later == earlier));
+                options.dedup_by(|later, earlier| {
+                    matches!(
+                        (&**later, &**earlier),
+                        (Template::Hole(later), Template::Hole(earlier)) if later == earlier
+                    )
+                });
                 if options.len() == 1 {
                     options.remove(0)
                 } else {

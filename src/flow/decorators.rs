@@ -36,10 +36,20 @@ impl<'p> Evaluator<'p> {
                 Node::Call(call) if is_parameter(call.callee) => call
                     .arguments
                     .iter()
-                    .find(|argument| matches!(&argument.passing, Passing::Keyword(keyword) if keyword == name))
+                    .find(|argument| {
+                        matches!(
+                            &argument.passing,
+                            Passing::Keyword(keyword) if keyword == name
+                        )
+                    })
                     .map(|argument| argument.value.node),
                 // kwargs["tenant"] = tenant
-                Node::With { key: Key::Literal(Constant::Text(key)), value, refines: false, .. } if key == name => Some(value.node),
+                Node::With {
+                    key: Key::Literal(Constant::Text(key)),
+                    value,
+                    refines: false,
+                    ..
+                } if key == name => Some(value.node),
                 _ => None,
             });
             values.extend(passed.map(|node| {
@@ -62,9 +72,15 @@ impl<'p> Evaluator<'p> {
                     .is_some()
             })
         };
-        self.graph(frame).functions[0].decorators.iter().any(|decorator| {
-            matches!(project.resolve_type(item, &Path::written(decorator.path.to_vec())), Symbol::Item(wrapper) if runs(wrapper))
-        })
+        self.graph(frame).functions[0]
+            .decorators
+            .iter()
+            .any(|decorator| {
+                matches!(
+                    project.resolve_type(item, &Path::written(decorator.path.to_vec())),
+                    Symbol::Item(wrapper) if runs(wrapper)
+                )
+            })
     }
 
     /// The result of the function that a parameter names as its dependency: `Depends(ordering)`.

@@ -10,8 +10,8 @@ use crate::graph::{Call, Function, Handed, Node, NodeId};
 use crate::library::{Meaning, Operation, last_name};
 use crate::syntax::form::{ParameterKind, Passing};
 
-/// Functions that raise unless their text is a number or the like. `fromisoformat` is not among them,
-/// since it takes any character between a date and its time.
+/// Functions that raise unless their text is a number or the like. `fromisoformat` is not among
+/// them, since it takes any character between a date and its time.
 const PARSERS: [&str; 5] = ["int", "float", "Decimal", "UUID", "strptime"];
 
 impl<'p> Evaluator<'p> {
@@ -176,7 +176,10 @@ impl<'p> Evaluator<'p> {
         matches!(
             self.relation(question, node),
             Some(Relation::Same | Relation::Cased | Relation::Trimmed)
-        ) || matches!(self.operation_at(frame, node), Some((Operation::Keys, map)) if self.is_conversion_of(frame, map, subject))
+        ) || matches!(
+            self.operation_at(frame, node),
+            Some((Operation::Keys, map)) if self.is_conversion_of(frame, map, subject)
+        )
     }
 
     /// An option or a map after a call has put a value in it: `map.entry(key).or_insert(value)`.

@@ -136,7 +136,8 @@ impl<'p> Evaluator<'p> {
         ))
     }
 
-    /// The transform that `image` is, if it gives one text for each character and changes only marks.
+    /// The transform that `image` is, if it gives one text for each character and changes only
+    /// marks.
     fn tabulated(
         &mut self,
         mut image: impl FnMut(&mut Self, Value<'p>) -> Option<String>,
@@ -157,7 +158,11 @@ impl<'p> Evaluator<'p> {
     fn names_character(&self, frame: FrameId, nodes: &Range<NodeId>) -> bool {
         let graph = self.graph(frame);
         (nodes.start.0..nodes.end.0).any(|node| {
-            matches!(graph.node(NodeId(node)), Node::Constant(Constant::Text(text)) if matches!(text.as_str(), "'" | "\"" | "`" | "\\" | "]"))
+            matches!(
+                graph.node(NodeId(node)),
+                Node::Constant(Constant::Text(text))
+                    if matches!(text.as_str(), "'" | "\"" | "`" | "\\" | "]")
+            )
         })
     }
 

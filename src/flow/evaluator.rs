@@ -1,8 +1,8 @@
 //! Works out the value of a node, on demand and backwards.
 //!
-//! A *frame* is one run of a function, of a loop's body, or of a statement. A frame that was entered
-//! by a call knows its arguments. One that was not is *open*, and asks the project for its callers.
-//! Each frame remembers the frame that needed it, and that chain is a finding's trail.
+//! A *frame* is one run of a function, of a loop's body, or of a statement. A frame that was
+//! entered by a call knows its arguments. One that was not is *open*, and asks the project for its
+//! callers. Each frame remembers the frame that needed it, and that chain is a finding's trail.
 
 use std::collections::hash_map::Entry;
 use std::ops::Range;
@@ -89,7 +89,8 @@ pub struct Evaluator<'p> {
     pub budget: Budget,
     /// The open frames of functions that a framework calls for a handler, as it would a handler.
     pub dependencies: FxHashMap<FrameId, Registrar>,
-    /// Whether the root's text is, on some path, just a parameter, so that its callers write the SQL.
+    /// Whether the root's text is, on some path, just a parameter, so that its callers write the
+    /// SQL.
     pub is_wrapper: bool,
     /// How many objects are being turned into text, each inside the one before.
     pub displaying: u32,
@@ -327,6 +328,9 @@ impl Value<'_> {
     /// Text that is put into itself doubles its depth each time, and is walked by recursion.
     fn is_too_deep(&self) -> bool {
         // A choice has at most one text, which comes last.
-        matches!(self.alternatives().last(), Some(Value::Text(text)) if text.depth() > 2 * MAX_CHAIN)
+        matches!(
+            self.alternatives().last(),
+            Some(Value::Text(text)) if text.depth() > 2 * MAX_CHAIN
+        )
     }
 }

@@ -216,7 +216,13 @@ impl<'p> Evaluator<'p> {
     }
 
     fn is_being_stored(&self, class: ItemId, name: &Name, at: At) -> bool {
-        self.hops(at.frame).any(|hop| matches!(&hop.through, Through::Field(other, field) if field == name && self.project.are_related(class, *other)))
+        self.hops(at.frame).any(|hop| {
+            matches!(
+                &hop.through,
+                Through::Field(other, field)
+                    if field == name && self.project.are_related(class, *other)
+            )
+        })
     }
 
     /// What the project stores in a field, if anything.

@@ -217,7 +217,8 @@ impl<'p> Evaluator<'p> {
         }
     }
 
-    /// The function that a field's type hands its value to: `Annotated[str, AfterValidator(check)]`.
+    /// The function that a field's type hands its value to:
+    /// `Annotated[str, AfterValidator(check)]`.
     fn annotated_validator(&self, class: ItemId, name: &Name) -> Option<ItemId> {
         let Member::Variable(field, _) = self.project.member(class, name)? else {
             return None;

@@ -268,5 +268,8 @@ fn is_mutation(evaluator: &Evaluator<'_>, graph: &Graph, call: NodeId) -> bool {
     let name = graph
         .call(call)
         .map_or("", |call| graph.callee_name(call.callee));
-    matches!(evaluator.project.catalog.method(name, None), Some(Meaning::Does(operation)) if operation.mutates())
+    matches!(
+        evaluator.project.catalog.method(name, None),
+        Some(Meaning::Does(operation)) if operation.mutates()
+    )
 }

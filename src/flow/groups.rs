@@ -76,7 +76,11 @@ impl<'p> Evaluator<'p> {
             .position(|parameter| parameter.kind == kind)?;
         let graph = &self.project.unit(callable.item).graph;
         let is_gone_through = function.exits.iter().all(|exit| {
-            matches!(graph.node(graph.unguarded(exit.parameters[index])), Node::EachChecked { collection, .. } if graph.object(*collection) == function.parameters[index].node)
+            matches!(
+                graph.node(graph.unguarded(exit.parameters[index])),
+                Node::EachChecked { collection, .. }
+                    if graph.object(*collection) == function.parameters[index].node
+            )
         });
         let is_plain = all
             .iter()

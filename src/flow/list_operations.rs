@@ -208,7 +208,12 @@ impl<'p> Evaluator<'p> {
                 } else {
                     self.call_value(function, &[element.into()], at)
                 };
-                let is_iterator = subject.alternatives().iter().any(|one| matches!(one, Value::Collection(list) if list.kind == CollectionKind::Iterator));
+                let is_iterator = subject.alternatives().iter().any(|one| {
+                    matches!(
+                        one,
+                        Value::Collection(list) if list.kind == CollectionKind::Iterator
+                    )
+                });
                 match (
                     operation,
                     self.operand(operands, 1)

@@ -1,4 +1,5 @@
-//! Tells from an item's text alone that SQL in it is plainly constant, or is plainly a query object.
+//! Tells from an item's text alone that SQL in it is plainly constant, or is plainly a query
+//! object.
 //!
 //! This only saves parsing: what it passes over would give no finding if it were analysed.
 
@@ -87,7 +88,8 @@ impl<'t> Code<'t> {
                 .is_some_and(|values| builds_query(values[0]) && values.into_iter().all(is_query))
     }
 
-    /// Whether a variable is only ever given one plain literal, and only ever handed to calls whole.
+    /// Whether a variable is only ever given one plain literal, and only ever handed to calls
+    /// whole.
     fn is_constant(&self, name: &str) -> bool {
         let is_plain = |value: usize| {
             self.literal_at(value).is_some_and(|(range, interpolates)| {

@@ -194,7 +194,12 @@ fn in_file(
                                 + usize::from(text[at + spelled.len()..].starts_with('!')),
                         );
                         let head = path.segments.first().map_or("", |head| head.as_str());
-                        let is_its = matches!(project.resolve_type(item, &path), Symbol::External(path) if library.owns(&path) || (library.packages.is_empty() && path.ends_with(name)));
+                        let is_its = matches!(
+                            project.resolve_type(item, &path),
+                            Symbol::External(path)
+                                if library.owns(&path)
+                                    || (library.packages.is_empty() && path.ends_with(name))
+                        );
                         // `db.text`, where `db` is an object of the library.
                         let is_attribute = || {
                             path.segments.len() > 1
@@ -272,7 +277,10 @@ fn confirmed(project: &Project<'_>, item: ItemId, mut marks: Marks<'_>) -> Optio
                 && text[at + length..].starts_with('(')
                 && !project.conventions.has_crates;
             is_call
-                && matches!(project.resolve_type(item, &written_path(text, at, length)), Symbol::External(path) if is_builder(&path))
+                && matches!(
+                    project.resolve_type(item, &written_path(text, at, length)),
+                    Symbol::External(path) if is_builder(&path)
+                )
                 && !text[at..].contains(".compile(")
                 && !text.contains(".as_string(")
                 && code.is_never_bound(word_at(text, at))

@@ -86,8 +86,8 @@ impl<'p> Evaluator<'p> {
         (fields, Value::union(bases))
     }
 
-    /// Peels a run of assignments to fields straight off the graph, which is far cheaper than making
-    /// a value of each. Gives nothing if one of them is sure to be the one that is wanted.
+    /// Peels a run of assignments to fields straight off the graph, which is far cheaper than
+    /// making a value of each. Gives nothing if one of them is sure to be the one that is wanted.
     fn under_assignments(
         &mut self,
         mut lazy: Lazy<'p>,

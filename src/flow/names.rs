@@ -140,7 +140,12 @@ impl<'p> Evaluator<'p> {
         if !self.project.conventions.shares_objects {
             return value.clone();
         }
-        let is_empty = |value: &Value<'p>| matches!(value, Value::Collection(collection) if collection.items.is_empty());
+        let is_empty = |value: &Value<'p>| {
+            matches!(
+                value,
+                Value::Collection(collection) if collection.items.is_empty()
+            )
+        };
         if value.alternatives().iter().any(is_empty)
             && value
                 .alternatives()

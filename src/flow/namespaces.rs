@@ -9,7 +9,8 @@ use crate::sieve::Use;
 use crate::syntax::form::Name;
 
 impl<'p> Evaluator<'p> {
-    /// Gives nothing unless `owner` is a library's namespace, and something is assigned to `name` in it.
+    /// Gives nothing unless `owner` is a library's namespace, and something is assigned to `name`
+    /// in it.
     pub fn kept_in(&mut self, owner: NodeId, name: &Name, at: At) -> Option<Value<'p>> {
         let (project, holder) = (self.project, self.graph(at.frame).callee_name(owner));
         project.catalog.is_namespace(holder).then_some(())?;

@@ -319,12 +319,18 @@ impl<'p> Evaluator<'p> {
     pub fn is_type_of(&self, question: Question, node: NodeId) -> bool {
         let graph = self.graph(question.frame);
         graph.call(graph.object(node)).is_some_and(|call| {
-            graph.path(call.callee).is_some_and(|path| path.segments == ["type"])
-                && matches!(&call.arguments[..], [only] if is_same_place(graph, only.value.node, question.subject))
+            graph
+                .path(call.callee)
+                .is_some_and(|path| path.segments == ["type"])
+                && matches!(
+                    &call.arguments[..],
+                    [only] if is_same_place(graph, only.value.node, question.subject)
+                )
         })
     }
 
-    /// The subject was parsed as a number or the like: `text.parse::<u32>()`, `Uuid::parse_str(text)`.
+    /// The subject was parsed as a number or the like: `text.parse::<u32>()`,
+    /// `Uuid::parse_str(text)`.
     fn parsed(&mut self, question: Question, result: NodeId, call: NodeId) -> Option<Value<'p>> {
         let graph = self.graph(question.frame);
         let call = graph.call(call).filter(|call| {
@@ -376,8 +382,10 @@ impl<'p> Evaluator<'p> {
         let position = call.arguments.iter().position(|argument| {
             self.relation(question, argument.value.node) == Some(Relation::Same)
         });
-        let is_receiver = matches!(graph.node(call.callee), Node::Member(receiver, _) if is_same_place(graph, *receiver, question.subject))
-            && self.class_of(value).is_none();
+        let is_receiver = matches!(
+            graph.node(call.callee),
+            Node::Member(receiver, _) if is_same_place(graph, *receiver, question.subject)
+        ) && self.class_of(value).is_none();
         (position.is_some() || is_receiver).then_some(())?;
         let (targets, arguments) = (
             self.targets(frame, call.callee),

@@ -201,7 +201,10 @@ impl<'p> Evaluator<'p> {
             }
             // Each caller of a wrapper writes a query of its own, unless it is a wrapper too.
             let graph = self.graph(caller);
-            let hands_on = matches!(direct_argument(function, &arguments, index as usize), Some(Lazy::Node(_, operand)) if graph.hands_on(operand.node));
+            let hands_on = matches!(
+                direct_argument(function, &arguments, index as usize),
+                Some(Lazy::Node(_, operand)) if graph.hands_on(operand.node)
+            );
             self.is_wrapper = hands_on;
             values.push(self.afresh(FOR_CALLER, work));
             self.is_wrapper = true;

@@ -199,7 +199,12 @@ impl<'p> Evaluator<'p> {
                 },
             }
         }
-        let is_text = |kind: &Value<'p>| matches!(kind, Value::Namespace(Symbol::External(path)) if path == "str");
+        let is_text = |kind: &Value<'p>| {
+            matches!(
+                kind,
+                Value::Namespace(Symbol::External(path)) if path == "str"
+            )
+        };
         if !holds {
             let may_remain = |one: &&Value<'p>| {
                 !matches!(one, Value::Text(_))

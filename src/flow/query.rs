@@ -42,7 +42,10 @@ pub fn splices<'p>(
         if !budget.out_of_reach && !budget.skipped_near_call {
             return attempt.splices(root);
         }
-        let is_untouched = matches!(*attempt.query.template, Template::Hole(hole) if attempt.query.holes[hole].is_empty());
+        let is_untouched = matches!(
+            *attempt.query.template,
+            Template::Hole(hole) if attempt.query.holes[hole].is_empty()
+        );
         if is_untouched
             && !attempt.is_part(root, &attempt.holes[0])
             && !matches!(root.taker, Taker::Unknown | Taker::User)
@@ -115,7 +118,10 @@ impl<'p> Draft<'p> {
             Search::Thorough => {}
             Search::Careful => evaluator.budget.reserve = RESERVED_STEPS,
         }
-        evaluator.is_wrapper = matches!(root.text, RootText::Value(operand) if evaluator.graph(frame).hands_on(operand.node));
+        evaluator.is_wrapper = matches!(
+            root.text,
+            RootText::Value(operand) if evaluator.graph(frame).hands_on(operand.node)
+        );
         let (text, at) = evaluator.root_text(frame, root);
         evaluator.is_wrapper = false;
 
@@ -206,8 +212,8 @@ impl<'p> Draft<'p> {
 }
 
 impl<'p> Attempt<'p> {
-    /// Whether a value that is the whole of a fragment is meant as a name: `literal_column(column)`.
-    /// Any other is meant as SQL, and makes its function a wrapper.
+    /// Whether a value that is the whole of a fragment is meant as a name:
+    /// `literal_column(column)`. Any other is meant as SQL, and makes its function a wrapper.
     fn is_part(&self, root: &Root<'p>, hole: &Hole<'p>) -> bool {
         let file = self.evaluator.item(hole.site.expression.frame).file;
         self.query.extent == Extent::Fragment
@@ -254,7 +260,8 @@ impl<'p> Attempt<'p> {
                 _ if project.may_take_remote_input() => Depth::Derived,
                 Stance::Quoted => Depth::Derived,
                 Stance::Whole => continue,
-                // Only remote input stays a fault in a bare place after unknown code has reworked it.
+                // Only remote input stays a fault in a bare place after unknown code has reworked
+                // it.
                 _ => Depth::Direct,
             };
             let mut values = hole.values;
@@ -293,7 +300,8 @@ impl<'p> Attempt<'p> {
                 expression: expression.span,
                 value: hole.site.value,
                 origin,
-                // Remote input by a doubtful route has a lower origin, and is still called what it is.
+                // Remote input by a doubtful route has a lower origin, and is still called what it
+                // is.
                 label: source
                     .label
                     .or((source.origin == Origin::Remote).then_some("request data"))

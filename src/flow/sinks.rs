@@ -25,7 +25,8 @@ pub struct Root<'p> {
 }
 
 impl Root<'_> {
-    /// What decides the verdicts at a wrapper's call. Which of several like sinks is behind it does not.
+    /// What decides the verdicts at a wrapper's call. Which of several like sinks is behind it does
+    /// not.
     pub fn key(&self) -> (NodeId, Option<(Option<Dialect>, Extent)>, bool) {
         let node = if let RootText::Value(operand) = self.text {
             operand.node
@@ -289,7 +290,8 @@ impl<'p> Evaluator<'p> {
                                     .filter(|_| is_lent)
                             })
                         });
-                    // A query that is already built takes a connection, and a prepared statement its values.
+                    // A query that is already built takes a connection, and a prepared statement
+                    // its values.
                     let is_built = shape
                         .opaques()
                         .any(|opaque| matches!(opaque.shape, Shape::Built(_)))
@@ -372,7 +374,12 @@ impl<'p> Evaluator<'p> {
                 .iter()
                 .any(|argument| matches!(argument.passing, Passing::Keyword(_)))
         };
-        let is_inherited = graph.call(node).filter(has_keyword).is_some_and(|call| matches!(graph.node(call.callee), Node::Member(_, name) if name.starts_with(INHERITED)));
+        let is_inherited = graph.call(node).filter(has_keyword).is_some_and(|call| {
+            matches!(
+                graph.node(call.callee),
+                Node::Member(_, name) if name.starts_with(INHERITED)
+            )
+        });
         let Some(class) = project.owner(self.item(frame)).filter(|_| is_inherited) else {
             return Vec::new();
         };

@@ -163,7 +163,8 @@ impl<'p> Evaluator<'p> {
         self.handler_parameter(frame, function, index, &registrars)
     }
 
-    /// A deserialized struct in a wrapper that is named for a framework's own: `ValidatedJson<Search>`.
+    /// A deserialized struct in a wrapper that is named for a framework's own:
+    /// `ValidatedJson<Search>`.
     fn wrapped_input(&mut self, declared: Declared<'p>, at: At) -> Option<Opaque<'p>> {
         let project = self.project;
         let Type::Named(wrapper, Some(inner)) = declared.written else {
@@ -181,7 +182,11 @@ impl<'p> Evaluator<'p> {
             .sources()
             .map(|(_, source)| source)
             .find(is_like)?;
-        let is_known = matches!(project.resolve_type(declared.item, wrapper), Symbol::External(path) if project.catalog.owners(&path).next().is_some() || !path.contains('.'));
+        let is_known = matches!(
+            project.resolve_type(declared.item, wrapper),
+            Symbol::External(path)
+                if project.catalog.owners(&path).next().is_some() || !path.contains('.')
+        );
         let held = self.conform(self.unknown(at), declared.part(inner));
         (!is_known && project.unit(self.class_of(&held)?).header.deserialized).then_some(())?;
         let shape = Shape::Library {
@@ -262,7 +267,8 @@ impl<'p> Evaluator<'p> {
         (!values.is_empty()).then(|| Value::union(values))
     }
 
-    /// A parameter's own text, and that of an alias which is its type: `Db = Annotated[…, Depends(…)]`.
+    /// A parameter's own text, and that of an alias which is its type:
+    /// `Db = Annotated[…, Depends(…)]`.
     fn written_out(&self, item: ItemId, parameter: &Parameter) -> String {
         let mut text = parameter.span.text(self.project.text(item.file)).to_owned();
         if let Type::Named(path, _) = &parameter.declared

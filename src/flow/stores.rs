@@ -24,7 +24,8 @@ pub enum Store {
 }
 
 impl<'p> Evaluator<'p> {
-    /// A few methods that assign a field, of the nearest class that has any: enough to tell its type.
+    /// A few methods that assign a field, of the nearest class that has any: enough to tell its
+    /// type.
     pub fn own_stores(&self, class: ItemId, name: &Name) -> Arc<[Store]> {
         self.shared.first_stores.get(&(class, name.clone()), || {
             self.find_own_stores(class, name).into()
@@ -84,7 +85,8 @@ impl<'p> Evaluator<'p> {
         })
     }
 
-    /// The files to search for stores, and whether the name is so rare that they are all that have it.
+    /// The files to search for stores, and whether the name is so rare that they are all that have
+    /// it.
     fn storing_files(&self, class: ItemId, family: &[ItemId], name: &Name) -> (Vec<FileId>, bool) {
         let project = self.project;
         let by_name = project
@@ -156,7 +158,11 @@ impl<'p> Evaluator<'p> {
                 shapes.next_question();
                 let owner = shapes.value(frame, store.owner);
                 let owner = shapes.unpatched(&owner);
-                let is_own = matches!(&receiver, Some(own @ Value::Opaque(_)) if owner.alternatives().iter().any(|one| one.is_same(own)));
+                let is_own = matches!(
+                    &receiver,
+                    Some(own @ Value::Opaque(_))
+                        if owner.alternatives().iter().any(|one| one.is_same(own))
+                );
                 let fits = |one: &Value<'p>| match (one, shapes.class_of(one)) {
                     (&Value::Class(other), _) | (_, Some(other)) => {
                         project.are_related(other, class)
@@ -181,7 +187,12 @@ impl<'p> Evaluator<'p> {
 
     /// Whether the code after a name changes the collection or text that it names.
     pub fn is_changed_in_place(&self, after: &str) -> bool {
-        let mutates = |rest| matches!(self.project.catalog.method(word_at(rest, 0), None), Some(Meaning::Does(operation)) if operation.mutates());
+        let mutates = |rest| {
+            matches!(
+                self.project.catalog.method(word_at(rest, 0), None),
+                Some(Meaning::Does(operation)) if operation.mutates()
+            )
+        };
         match after.trim_start().split_at_checked(1) {
             Some((".", rest)) => mutates(rest),
             Some(("[", rest)) => {
@@ -208,7 +219,8 @@ pub fn is_assigned(after: &str) -> bool {
     }
 }
 
-/// Whether code ends in what is written like a class: `Model`, `cls`, `type(self)`, `self.__class__`.
+/// Whether code ends in what is written like a class: `Model`, `cls`, `type(self)`,
+/// `self.__class__`.
 fn may_end_in_class(code: &str) -> bool {
     let word = word_before(code, code.len()).trim_matches('_');
     code.ends_with(')')

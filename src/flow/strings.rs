@@ -185,8 +185,8 @@ impl<'p> Evaluator<'p> {
                     .collect(),
             );
         }
-        // `self.open + escaped + self.close`, where subclasses choose the quotes and the escape. Which
-        // go together is not known, so this is no proof, but a finding is only a note.
+        // `self.open + escaped + self.close`, where subclasses choose the quotes and the escape.
+        // Which go together is not known, so this is no proof, but a finding is only a note.
         if let [open, middle, _] = &values[..]
             && let (quotes @ 1.., escapes @ 1..) = (count_quotes(open), count_escapes(middle))
             && (quotes > 1 || (escapes > 1 && !self.graph(at.frame).is_literal(terms[0].node)))

@@ -49,7 +49,13 @@ impl<'p> Evaluator<'p> {
         let Node::Member(owner, name) = graph.node(graph.object(callee)) else {
             // A closure keeps the frame that made it, which must be one of this mode.
             let shape = self.shape(frame, callee);
-            let is_closure = |one: &Value<'p>| matches!(one, Value::Function(callable) if callable.environment.is_some() || !callable.bound.is_empty());
+            let is_closure = |one: &Value<'p>| {
+                matches!(
+                    one,
+                    Value::Function(callable)
+                        if callable.environment.is_some() || !callable.bound.is_empty()
+                )
+            };
             let value = if shape.alternatives().iter().any(is_closure) {
                 self.value(frame, callee)
             } else {

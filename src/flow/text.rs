@@ -174,7 +174,8 @@ impl<'p> Text<'p> {
         }
     }
 
-    /// Writes `a` or `a + b` as `a + ("" or b)`, so that optional clauses add up and do not multiply.
+    /// Writes `a` or `a + b` as `a + ("" or b)`, so that optional clauses add up and do not
+    /// multiply.
     fn factored(first: &Self, second: &Self) -> Option<Self> {
         if first.is_same(second) {
             return Some(first.clone());
@@ -312,7 +313,8 @@ impl<'p> Text<'p> {
         }
     }
 
-    /// Replaces each outermost part for which `replace` gives a text. A shared part is visited once.
+    /// Replaces each outermost part for which `replace` gives a text. A shared part is visited
+    /// once.
     pub fn rewritten(&self, replace: &mut dyn FnMut(&Self) -> Option<Self>) -> Self {
         fn visit<'p>(
             text: &Text<'p>,

@@ -280,7 +280,12 @@ impl<'p> Evaluator<'p> {
             Symbol::External(path) if project.catalog.is_scalar(&path) => Resolved::Scalar,
             Symbol::External(path) => Resolved::External(path),
             Symbol::Item(class) if project.item(class).kind != ItemKind::Function => {
-                let is_number = |base: &Base| matches!(base, Base::External(path) if project.catalog.is_scalar(path));
+                let is_number = |base: &Base| {
+                    matches!(
+                        base,
+                        Base::External(path) if project.catalog.is_scalar(path)
+                    )
+                };
                 if project.lineage(class).iter().any(is_number) && !self.is_enumeration(class) {
                     Resolved::Scalar
                 } else {

@@ -39,7 +39,8 @@ impl<'p> Value<'p> {
                     texts.push(text.clone());
                     continue;
                 }
-                // Only recent alternatives are compared, so that many cost no more than their count.
+                // Only recent alternatives are compared, so that many cost no more than their
+                // count.
                 let window = if all.len() > MAX_VARIED {
                     2
                 } else {
@@ -201,7 +202,8 @@ fn grown<'p>(left: &Collection<'p>, right: &Collection<'p>) -> Option<Collection
     })
 }
 
-/// Keeps only the holes of a very varied text that is no SQL, such as all the names that reach a place.
+/// Keeps only the holes of a very varied text that is no SQL, such as all the names that reach a
+/// place.
 fn bounded_text(text: Text<'_>) -> Text<'_> {
     if text.size() <= MAX_TEXT_SIZE || text.has_sql() {
         return text;
@@ -430,7 +432,12 @@ fn blend<'p>(group: &[Value<'p>]) -> Value<'p> {
                     &[]
                 }
             });
-            let distinct = all.filter(|item| !matches!(item.value, Lazy::Node(frame, operand) if !seen.insert((frame, operand.node, operand.span))));
+            let distinct = all.filter(|item| {
+                !matches!(
+                    item.value,
+                    Lazy::Node(frame, operand) if !seen.insert((frame, operand.node, operand.span))
+                )
+            });
             Value::collection(
                 first.kind,
                 bounded(

@@ -352,7 +352,12 @@ impl Builder {
         for (position, form::Argument { passing, value }) in (0..).zip(arguments) {
             let span = value.span;
             let converts = matches!(&value.kind, Kind::Call(_, arguments) if arguments.is_empty());
-            let is_text_of = matches!(&value.kind, Kind::Call(callee, arguments) if arguments.len() == 1 && matches!(&callee.kind, Kind::Name(name) if name == "str"));
+            let is_text_of = matches!(
+                &value.kind,
+                Kind::Call(callee, arguments)
+                    if arguments.len() == 1
+                        && matches!(&callee.kind, Kind::Name(name) if name == "str")
+            );
             let first_read = self.reads.len();
             let (node, place) = self.read(value);
             if is_text_of

@@ -114,7 +114,8 @@ impl Builder {
                 .any(examines)
     }
 
-    /// Notes a variable that starts as a constant or empty, and that a test has changed: `error = "…"`.
+    /// Notes a variable that starts as a constant or empty, and that a test has changed:
+    /// `error = "…"`.
     fn note_flag(&mut self, merged: NodeId, ends: [NodeId; 2], condition: &Condition) {
         let graph = &self.graph;
         let is_blank = |&end: &NodeId| match graph.node(graph.object(end)) {
@@ -150,7 +151,10 @@ impl Builder {
         self.state.last_call = None;
         for (place, subject) in &condition.subjects {
             let value = self.current(place, span);
-            let done = matches!(self.graph.node(value), Node::Guard { condition: guarded, .. } if *guarded == condition.node);
+            let done = matches!(
+                self.graph.node(value),
+                Node::Guard { condition: guarded, .. } if *guarded == condition.node
+            );
             if !done
                 && !matches!(
                     self.graph.node(value),

@@ -75,7 +75,8 @@ impl Graph {
         }
     }
 
-    /// The node under any checks of it. Unlike [`Graph::object`], this stops at a call that may change it.
+    /// The node under any checks of it. Unlike [`Graph::object`], this stops at a call that may
+    /// change it.
     pub fn unguarded(&self, mut id: NodeId) -> NodeId {
         while let Node::Guard { value, .. } | Node::Unless { value, .. } | Node::Same(value) =
             self.node(id)

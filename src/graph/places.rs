@@ -118,10 +118,15 @@ impl Builder {
             && matches!(self.slots[place.slot].name.as_str(), "self" | "cls")
     }
 
-    /// Whether the last that happened to an object, apart from checks, was an assignment to a field.
+    /// Whether the last that happened to an object, apart from checks, was an assignment to a
+    /// field.
     pub fn has_assigned_field(&self, place: &Place) -> bool {
         let graph = &self.graph;
-        matches!(graph.node(graph.object(self.slot_value(place.slot))), Node::With { value, .. } if !matches!(graph.node(value.node), Node::AfterCall { .. } | Node::With { .. }))
+        matches!(
+            graph.node(graph.object(self.slot_value(place.slot))),
+            Node::With { value, .. }
+                if !matches!(graph.node(value.node), Node::AfterCall { .. } | Node::With { .. })
+        )
     }
 
     pub fn declare_outer(&mut self, name: Name, span: Span) {
@@ -178,7 +183,10 @@ impl Builder {
             let (Some(&(_, last)), &Node::Same(earlier)) = (last, self.graph.node(node)) else {
                 continue;
             };
-            let undefined = matches!(self.graph.node(self.graph.object(earlier)), Node::Path(path) if path.name() == name);
+            let undefined = matches!(
+                self.graph.node(self.graph.object(earlier)),
+                Node::Path(path) if path.name() == name
+            );
             if undefined || self.graph.object(last) != self.graph.object(earlier) {
                 self.graph.nodes[node.0 as usize] = Node::Either(if undefined {
                     vec![last]
@@ -211,7 +219,12 @@ impl Builder {
             .take_while(|&&call| call > capture)
             .take(64);
         let calls = later.filter(|&&call| {
-            graph.call(call).is_some_and(|call| matches!(graph.node(graph.object(call.callee)), &Node::Function(called) if Some(called) == closure))
+            graph.call(call).is_some_and(|call| {
+                matches!(
+                    graph.node(graph.object(call.callee)),
+                    &Node::Function(called) if Some(called) == closure
+                )
+            })
         });
         calls
             .filter_map(|&call| {

@@ -45,8 +45,8 @@ pub struct Library {
 pub struct Sink {
     /// Paths of functions, constructors and macros.
     pub functions: Vec<String>,
-    /// Names of methods. A call counts if its receiver comes from the library, or if the receiver is
-    /// unknown and the text reads as SQL.
+    /// Names of methods. A call counts if its receiver comes from the library, or if the receiver
+    /// is unknown and the text reads as SQL.
     pub methods: Vec<String>,
     /// Names of the project's own methods whose result the library runs, such as `as_sql`.
     pub returned_by: Vec<String>,
@@ -57,10 +57,11 @@ pub struct Sink {
     /// Keywords under which the text can be passed. In a list or dictionary, each value is text.
     pub keywords: Vec<String>,
     pub extent: Extent,
-    /// Whether the methods are looked for in every file of a project that uses the library, not only
-    /// in the files that name it. For names that mean nothing else: each match costs a parse.
+    /// Whether the methods are looked for in every file of a project that uses the library, not
+    /// only in the files that name it. For names that mean nothing else: each match costs a parse.
     pub anywhere: bool,
-    /// Words of which a file must hold one for the methods to be looked for, in place of `packages`.
+    /// Words of which a file must hold one for the methods to be looked for, in place of
+    /// `packages`.
     pub mentions: Vec<String>,
     /// Whether the text is added to what the receiver holds already, as a query builder does.
     pub appends: bool,
@@ -120,7 +121,8 @@ pub struct Source {
     pub attributes: Vec<String>,
     /// Whether such an attribute maps the fields that the class declares to their values.
     pub declared_fields: bool,
-    /// A method whose calls declare the entries of such a value, as `argparse`'s `add_argument` does.
+    /// A method whose calls declare the entries of such a value, as `argparse`'s `add_argument`
+    /// does.
     pub declared_by: Option<String>,
     /// If given, only these members of the value are input: `args`, but not `user`.
     pub members: Vec<String>,

@@ -257,7 +257,8 @@ impl Project<'_> {
                     && self.extended(id) == class
             })
             .collect();
-        // An inherent method hides a trait's, and `Display` gives the text where `Debug` is there too.
+        // An inherent method hides a trait's, and `Display` gives the text where `Debug` is there
+        // too.
         own.sort_by_key(|&id| {
             self.unit(id)
                 .header

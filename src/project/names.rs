@@ -224,7 +224,11 @@ impl Project<'_> {
                 break;
             }
             let graph = &self.unit(statement).graph;
-            let only_uses = matches!(graph.node(graph.object(node)), Node::Path(path) if path.anchor == Anchor::Scope && path.segments == [name.clone()]);
+            let only_uses = matches!(
+                graph.node(graph.object(node)),
+                Node::Path(path)
+                    if path.anchor == Anchor::Scope && path.segments == [name.clone()]
+            );
             match only_uses.then(|| self.earlier(statement, name)).flatten() {
                 Some(Symbol::Variable(item, node))
                     if item.file == statement.file && item < statement =>

@@ -357,7 +357,8 @@ impl<'a, 'p> Resolver<'a, 'p> {
             .member(&module, name, None)
             .filter(|_| self.is_module(&module))?
         {
-            // A library's module has a path for every name, of which the import gives only those known.
+            // A library's module has a path for every name, of which the import gives only those
+            // known.
             Symbol::External(path)
                 if self.is_made_up(&module, &path) && !self.project.catalog.knows(&path) =>
             {

@@ -83,8 +83,8 @@ impl Project<'_> {
             && self.is_auxiliary(item)
     }
 
-    /// Whether a statement is one long block of a generated file, such as protobuf's compiler writes.
-    /// What it binds is as unknown as a library's names are.
+    /// Whether a statement is one long block of a generated file, such as protobuf's compiler
+    /// writes. What it binds is as unknown as a library's names are.
     pub fn is_generated(&self, statement: ItemId) -> bool {
         let text = self.item_text(statement);
         let head = || &text[..text.floor_char_boundary(1024)];

@@ -17,7 +17,8 @@ const MIN_NAME_LENGTH: usize = 4;
 pub(super) type Methods = Cache<(Option<Module>, Name), Arc<[ItemId]>>;
 
 impl Project<'_> {
-    /// The method that `receiver.name` means, if the receiver is named for exactly one class that has it.
+    /// The method that `receiver.name` means, if the receiver is named for exactly one class that
+    /// has it.
     pub fn suggested_method(&self, from: FileId, receiver: &str, name: &Name) -> Option<ItemId> {
         let words: Vec<_> = receiver
             .split('_')

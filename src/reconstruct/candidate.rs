@@ -65,13 +65,21 @@ fn swallowing(scene: &Scene<'_>) -> Option<Candidate> {
         .map(|length| format!("{PROBE:x<0$}'", length.saturating_sub(1)));
     let honest = tokens(&scene.text, scene.dialect);
     (scene.clause == Clause::Condition && honest.first()?.is("SELECT")).then_some(())?;
-    std::iter::once(format!("{PROBE}\\")).chain(padded).find_map(|input| {
-        let query = scene.with(&apply(scene.steps, &input, scene.dialect)?);
-        let actual = tokens(&query, scene.dialect);
-        let ends_in_probe = matches!(&actual[..], [.., string, or, _, _, one] if string.kind == Kind::String && or.is("OR") && one.is("1"));
-        let is_valid = ends_in_probe && !scene.text.contains('\n') && is_well_formed(scene, &query, &actual, &honest);
-        is_valid.then_some(Candidate { input, query })
-    })
+    std::iter::once(format!("{PROBE}\\"))
+        .chain(padded)
+        .find_map(|input| {
+            let query = scene.with(&apply(scene.steps, &input, scene.dialect)?);
+            let actual = tokens(&query, scene.dialect);
+            let ends_in_probe = matches!(
+                &actual[..],
+                [.., string, or, _, _, one]
+                    if string.kind == Kind::String && or.is("OR") && one.is("1")
+            );
+            let is_valid = ends_in_probe
+                && !scene.text.contains('\n')
+                && is_well_formed(scene, &query, &actual, &honest);
+            is_valid.then_some(Candidate { input, query })
+        })
 }
 
 fn attacks(scene: &Scene<'_>) -> Vec<Candidate> {

@@ -21,7 +21,13 @@ pub fn is_escaped(steps: &[Step]) -> bool {
             Escape::Removes(_) | Escape::Foreign(_, "HTML" | "URLs")
         )
     };
-    let adds_backslashes = |step: &Step| matches!(step, Step::Transform(Transform::Replace { to, .. } | Transform::ReplacePattern { to, .. }) if to.contains(['\\', '\'']));
+    let adds_backslashes = |step: &Step| {
+        matches!(
+            step,
+            Step::Transform(Transform::Replace { to, .. } | Transform::ReplacePattern { to, .. })
+                if to.contains(['\\', '\''])
+        )
+    };
     steps
         .iter()
         .any(|step| adds_backslashes(step) || Escape::of(step).iter().any(is_for_sql))

@@ -47,7 +47,8 @@ impl<'a> Ways<'a> {
         Self { query, parts }
     }
 
-    /// The shortest text of the query that passes through a hole, on one line, with `{}` for each hole.
+    /// The shortest text of the query that passes through a hole, on one line, with `{}` for each
+    /// hole.
     ///
     /// Baselines keep a fingerprint of this, so a change to it makes known findings new.
     pub fn shape(&self, hole: usize) -> String {

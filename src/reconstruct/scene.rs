@@ -83,7 +83,8 @@ impl<'a> Scene<'a> {
         self.value.start + self.wrapping.0..self.value.end - self.wrapping.1
     }
 
-    /// Whether a check looks at the end of the value, so that a probe must end as an honest one does.
+    /// Whether a check looks at the end of the value, so that a probe must end as an honest one
+    /// does.
     pub fn checks_end(&self) -> bool {
         let passes =
             |value: &str| apply(self.steps, &disguise(self.steps, value), self.dialect).is_some();

@@ -1,7 +1,7 @@
 //! Draws labelled lines of a file with miette.
 //!
-//! miette prints whatever it is given, so it is given only the lines to show, made printable and cut
-//! to a readable length.
+//! miette prints whatever it is given, so it is given only the lines to show, made printable and
+//! cut to a readable length.
 
 use std::fmt;
 use std::ops::Range;

@@ -133,7 +133,8 @@ struct Matching<'a> {
 }
 
 impl Matching<'_> {
-    /// Pairs those that have the same path, query and `scope`, where the record `accepts` the finding.
+    /// Pairs those that have the same path, query and `scope`, where the record `accepts` the
+    /// finding.
     fn pair(&mut self, scope: fn(&Record) -> &str, accepts: fn(&Record, &Record) -> bool) {
         let mut groups: FxHashMap<_, Vec<&Record>> = FxHashMap::default();
         for old in self.unused.drain(..) {

@@ -181,7 +181,8 @@ fn silences_other_tool(comment: &str) -> bool {
         })
 }
 
-/// The comments in a range that starts outside any string. A parser tells them from text in strings.
+/// The comments in a range that starts outside any string. A parser tells them from text in
+/// strings.
 fn comments(file: &SourceFile, range: Range<usize>) -> Vec<Range<usize>> {
     let parse = |language| crate::syntax::parse(language, &file.text[range.clone()]);
     let Some(tree) = Language::of(&file.path).and_then(parse) else {

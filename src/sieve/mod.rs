@@ -185,7 +185,8 @@ impl Group {
         self.bytes += text.len();
         let mut shaped = shape::comparisons(text).next().is_some();
         let (mut defines, mut imports) = (false, false);
-        // Most words are repeats. They are dropped with no branch, which a table's lookup would take.
+        // Most words are repeats. They are dropped with no branch, which a table's lookup would
+        // take.
         let (mut recent, mut count) = (NO_KEYS, 0);
         keys.resize(keys.len().max(text.len() + 2), 0);
         let mut note = |key: u32| {

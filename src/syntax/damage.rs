@@ -52,7 +52,8 @@ fn mend(frontend: &dyn Frontend, text: &str) -> Option<(String, Vec<Span>)> {
             .find(|line| !line.trim().is_empty())
             .unwrap_or_default();
         let indentation = |line: &str| line.len() - line.trim_start().len();
-        // Without a line that opens or closes a block, the code around it would mean something else.
+        // Without a line that opens or closes a block, the code around it would mean something
+        // else.
         if indentation(next) > indentation(line)
             || text[at..].starts_with(['{', '}'])
             || blanked.len() == MAX_BLANKED

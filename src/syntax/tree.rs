@@ -1,4 +1,5 @@
-//! A flat copy of a tree-sitter tree, without comments, whose positions count from the file's start.
+//! A flat copy of a tree-sitter tree, without comments, whose positions count from the file's
+//! start.
 //!
 //! Lowering looks at most nodes several times, and each look at tree-sitter's own nodes walks its
 //! hidden rules again. One pass with a cursor is cheaper.

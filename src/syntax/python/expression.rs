@@ -110,7 +110,11 @@ impl Lowering {
             && let Kind::Call(inner, arguments) = &mut receiver.kind
             && let Kind::Member(map, method) = &mut inner.kind
             && method == "setdefault"
-            && matches!(arguments.as_slice(), [_, default] if matches!(&default.value.kind, Kind::List(items) if items.is_empty()))
+            && matches!(
+                arguments.as_slice(),
+                [_, default]
+                    if matches!(&default.value.kind, Kind::List(items) if items.is_empty())
+            )
         {
             let map = std::mem::replace(map, Expr::none(node.span()).into());
             receiver.kind = Kind::Index(map, arguments.swap_remove(0).value.into());

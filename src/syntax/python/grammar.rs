@@ -38,8 +38,8 @@ fn indentations(text: &str) -> usize {
     widths.len()
 }
 
-/// At each comment, the lexer reads on to the next code. So a long run is made into one line. If the
-/// run is in a string, that ends where it did, and its contents are taken from the true text.
+/// At each comment, the lexer reads on to the next code. So a long run is made into one line. If
+/// the run is in a string, that ends where it did, and its contents are taken from the true text.
 fn with_comments_joined(text: &str) -> Cow<'_, [u8]> {
     let mut bytes = Cow::from(text.as_bytes());
     let (mut start, mut run, mut run_end) = (0, 0, 0);

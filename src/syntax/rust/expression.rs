@@ -220,7 +220,14 @@ impl Lowering<'_> {
             // `valid.then(|| name)` runs its closure only where the condition holds.
             Kind::Member(condition, name)
                 if name == "then"
-                    && matches!(&arguments[..], [only] if matches!(&only.value.kind, Kind::Function(closure) if closure.parameters.is_empty())) =>
+                    && matches!(
+                        &arguments[..],
+                        [only]
+                            if matches!(
+                                &only.value.kind,
+                                Kind::Function(closure) if closure.parameters.is_empty()
+                            )
+                    ) =>
             {
                 let result = Expr::new(
                     Kind::Call(arguments.remove(0).value.into(), Vec::new()),

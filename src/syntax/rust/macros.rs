@@ -173,7 +173,8 @@ impl Lowering<'_> {
         }
     }
 
-    /// `matches!(value, pattern if guard)` has the shape of `match value { pattern if guard => … }`.
+    /// `matches!(value, pattern if guard)` has the shape of
+    /// `match value { pattern if guard => … }`.
     fn matches_macro(&mut self, inside: &str, start: u32) -> Kind {
         let (mut depth, mut previous, mut in_comment) = (0i32, ' ', false);
         let comma = inside.find(|character| {

@@ -85,7 +85,8 @@ pub fn strings(text: &str) -> Option<Vec<(std::ops::Range<usize>, bool)>> {
     }
 }
 
-/// Leaves out comments, the contents of strings, and the arguments of macros, which are parsed apart.
+/// Leaves out comments, the contents of strings, and the arguments of macros, which are parsed
+/// apart.
 pub fn abridge(text: &str) -> Option<Abridged<'_>> {
     let (mut tokens, mut abridged) = (Tokens { text, at: 0 }, Abridged::new(text));
     let mut previous = ["", ""];
