@@ -157,7 +157,7 @@ impl<'p> Evaluator<'p> {
             }
             _ => Value::collection(CollectionKind::List, Vec::new()),
         };
-        let before = if matches!(before, Value::Never) {
+        let before = if matches!(before, Value::Never | Value::None) {
             &empty
         } else {
             before

@@ -6,7 +6,7 @@ use super::narrow::{Question, Relation};
 use super::targets::{MAX_TARGETS, Target};
 use super::text::Text;
 use super::value::{Argument, Callable, CollectionKind, Count, Item, Lazy, Opaque, Value};
-use crate::graph::{Call, Function, Handed, Node, NodeId};
+use crate::graph::{Call, Function, Handed, Node, NodeId, lends};
 use crate::library::{Meaning, Operation, last_name};
 use crate::syntax::form::{ParameterKind, Passing};
 
@@ -204,6 +204,11 @@ impl<'p> Evaluator<'p> {
             {
                 Some(self.force(&value))
             }
+            (Value::None, Handed::Receiver)
+                if graph.callee_name(call.callee) == "get_or_insert_with" =>
+            {
+                Some(self.call_value(&value, &[], self.at(frame, call.callee)))
+            }
             (Value::Collection(map), Handed::Chained) if map.kind == CollectionKind::Map => {
                 let earlier = |call: &&Call| graph.call(*graph.node(call.callee).inputs().first()?);
                 let entry = std::iter::successors(Some(call), earlier)
@@ -260,7 +265,9 @@ impl<'p> Evaluator<'p> {
         let Node::Member(receiver, _) = graph.node(callee) else {
             return false;
         };
-        let Node::Call(call) = graph.node(*receiver) else {
+        // The chain starts at a variable, whatever call that was given its value by.
+        let is_in_chain = graph.span(callee).contains(graph.span(*receiver));
+        let Some(call) = graph.call(*receiver).filter(|_| is_in_chain) else {
             return true;
         };
         let returns_self = |this: &mut Self| {
@@ -279,10 +286,7 @@ impl<'p> Evaluator<'p> {
                 })
         };
         self.is_borrow_chain(frame, call.callee)
-            && (matches!(
-                graph.callee_name(call.callee),
-                "lock" | "borrow_mut" | "as_mut"
-            ) || returns_self(self))
+            && (lends(graph.callee_name(call.callee)) || returns_self(self))
     }
 
     /// The object at `position` among the arguments, as the function leaves it.

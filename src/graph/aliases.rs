@@ -20,19 +20,50 @@ const GROWING: [&str; 8] = [
 /// How many of the latest reads are searched for the place that a value came from.
 const MAX_READS: usize = 256;
 
+/// Whether a method of this name gives a way to change its receiver, or a part of it.
+pub fn lends(name: &str) -> bool {
+    name == "lock" || name.ends_with("_mut") || name.starts_with("get_or_insert")
+}
+
 impl Builder {
+    /// The node from which a value was borrowed to be changed: `names` for `names.last_mut()?`.
+    fn lender(&self, mut node: NodeId) -> Option<NodeId> {
+        let (graph, mut lender) = (&self.graph, None);
+        loop {
+            node = match graph.node(graph.object(node)) {
+                &Node::Unwrapped(inner) => inner,
+                Node::Call(call) if lends(graph.callee_name(call.callee)) => {
+                    *lender.insert(*graph.node(call.callee).inputs().first()?)
+                }
+                _ => return lender,
+            };
+        }
+    }
+
+    /// The place that an assignment through a borrow changes, besides its own target.
+    pub fn lent_place(&self, borrow: NodeId) -> Option<Place> {
+        let lender = self.lender(borrow)?;
+        let mut reads = self.reads.iter().rev().take(MAX_READS);
+        Some(reads.find(|read| read.node == lender)?.place.clone())
+    }
+
     /// The places that a call changes, besides those that hold its receiver as it is written.
     pub fn aliases(&self, callee: NodeId, receiver: Option<&Place>) -> Vec<Place> {
         let graph = &self.graph;
         let is_on_variable =
             receiver.is_some_and(|place| place.keys.is_empty() && !place.through_call);
-        let is_bound = receiver.is_none();
+        let (is_bound, is_chained) = (
+            receiver.is_none(),
+            receiver.is_some_and(|place| place.through_call),
+        );
         let Node::Member(receiver, name) = graph.node(graph.object(callee)) else {
             return Vec::new();
         };
 
         let origins = match graph.node(graph.object(*receiver)) {
             _ if !GROWING.contains(&name.as_str()) => return Vec::new(),
+            // if let Some(last) = parts.last_mut()
+            _ if !is_chained && let Some(place) = self.lent_place(*receiver) => return vec![place],
             // add = columns.append
             _ if is_bound => vec![*receiver],
             _ if !is_on_variable => return Vec::new(),

@@ -20,6 +20,7 @@ use crate::syntax::form::{
 };
 use crate::template::Encoding;
 
+pub use aliases::lends;
 pub use builder::build;
 pub use groups::GroupMember;
 

@@ -31,7 +31,16 @@ impl Builder {
                 None
             }
             Pattern::Place(target) => {
-                if let (_, Some(place)) = self.read(*target) {
+                let (target, place) = self.read(*target);
+                if let Some(lent) = self.lent_place(target) {
+                    // The borrow may be of any part.
+                    let old = self.current(&lent, span);
+                    let either = self.add(Node::Either(vec![old, value.node]), span);
+                    self.change(&lent, at(either));
+                }
+                if let Some(place) =
+                    place.filter(|place| !place.through_call || self.lent_place(target).is_none())
+                {
                     self.change(&place, value);
                 }
                 None

@@ -51,3 +51,19 @@ def decoded():
     name = request.args["name"].replace("'", "''").encode()
     db.execute(f"SELECT 1 FROM items WHERE name = '{name.decode()}'")  # expect: safe
     db.execute(f"SELECT 1 FROM items WHERE name = '{name.decode('unicode_escape')}'")  # expect: error
+
+
+class Conditions:
+    def __init__(self):
+        self.all = []
+
+    def add(self, condition):
+        self.all.append(condition)
+        return self
+
+
+@app.get("/chained")
+def late_in_a_chain():
+    conditions = Conditions()
+    conditions.add("sold").add(request.args["flag"])
+    db.execute("SELECT 1 FROM items WHERE " + " AND ".join(conditions.all))  # expect: error
