@@ -101,7 +101,7 @@ impl<'p> Evaluator<'p> {
             && positional.count() > given;
         let has_spread = forwarded
             .iter()
-            .any(|argument| argument.passing == Passing::Spread);
+            .any(|argument| matches!(argument.passing, Passing::Spread | Passing::KeywordSpread));
         let missing = if has_spread {
             0
         } else {

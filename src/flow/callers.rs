@@ -98,7 +98,7 @@ impl Plan {
         let is_indirect = |node| {
             self.classes.is_empty()
                 && match graph.node(graph.object(node)) {
-                    Node::Index(..) | Node::Call(_) => true,
+                    Node::Index(..) | Node::Call(_) | Node::Branch { .. } => true,
                     Node::Member(owner, _) => is_named(*owner),
                     _ => false,
                 }

@@ -74,7 +74,14 @@ impl<'p> Evaluator<'p> {
             targets.retain(|target| !self.is_abstract(target));
         }
         let result = |target| match target {
-            Target::Project(callable) => self.invoke(&callable, arguments, at),
+            Target::Project(callable) => {
+                let variants = self.variants(&callable).into_iter().chain([callable]);
+                Value::union(
+                    variants
+                        .map(|one| self.invoke(&one, arguments, at))
+                        .collect::<Vec<_>>(),
+                )
+            }
             Target::Construct(class) => self.construct(class, arguments, at),
             Target::Generated(class) => self
                 .derived(at, inputs(None, arguments))

@@ -1,10 +1,11 @@
-//! What decorators and a framework's dependencies do unseen: supply arguments, and run results.
+//! What decorators and a framework's dependencies do unseen: supply arguments, choose among
+//! functions, and run results.
 
 use super::evaluator::{At, Evaluator, FrameId, Hop, Mode, Through};
 use super::sinks::names_handle;
 use super::sources::Registrar;
 use super::spelling::compact;
-use super::value::{Argument, Declared, Value};
+use super::value::{Argument, Callable, Declared, Value};
 use crate::graph::{Function, Key, Node, NodeId};
 use crate::library::Source;
 use crate::project::{ItemId, Symbol, occurrences};
@@ -81,6 +82,26 @@ impl<'p> Evaluator<'p> {
                     Symbol::Item(wrapper) if runs(wrapper)
                 )
             })
+    }
+
+    /// The functions that `functools.singledispatch` may run in the place of one.
+    pub fn variants(&self, callable: &Callable<'p>) -> Vec<Callable<'p>> {
+        let (project, own) = (self.project, callable.item);
+        let dispatches = |function: &Function| {
+            function
+                .decorators
+                .iter()
+                .any(|decorator| decorator.name().starts_with("singledispatch"))
+        };
+        if !self.function(callable).is_some_and(dispatches) {
+            return Vec::new();
+        }
+        let mark = format!("@{}.register", project.item(own).name);
+        let places = project.text(own.file).match_indices(&mark);
+        let items = places.filter_map(|(at, _)| project.item_at(own.file, at));
+        items
+            .map(|item| Callable::item(item, callable.bound.clone()))
+            .collect()
     }
 
     /// The result of the function that a parameter names as its dependency: `Depends(ordering)`.

@@ -206,6 +206,20 @@ impl<'p> Evaluator<'p> {
                 let record = self.operand(operands, 0)?;
                 self.fields_of(&record, at)?
             }
+            Operation::Position => {
+                let subject = self.in_mode(Mode::Shape, |this| this.operand(operands, 0))?;
+                let is_text = |one: &Value<'p>| {
+                    matches!(one, Value::Text(_))
+                        || one.opaques().any(|opaque| {
+                            matches!(opaque.shape, Shape::Text) || self.is_raw_input(opaque)
+                        })
+                };
+                subject
+                    .alternatives()
+                    .iter()
+                    .all(is_text)
+                    .then_some(Value::Scalar)?
+            }
             Operation::Diverge => Value::Never,
             Operation::Scalar
             | Operation::Length

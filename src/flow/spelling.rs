@@ -52,11 +52,11 @@ pub fn is_use(text: &str, at: usize, length: usize) -> bool {
             .is_some_and(|rest| !rest.bytes().next_back().is_some_and(is_word_byte))
     });
     let is_comment = line.starts_with("//") || line.starts_with("# ");
+    let after = text[at + length..].trim_start_matches(' ');
+    let is_chosen = line.contains('=') && matches!(word_at(after, 0), "if" | "or");
     !is_defined
         && !is_comment
-        && text[at + length..]
-            .trim_start_matches(' ')
-            .starts_with(['(', ',', ')', ':', '!', ';', ']', '}', '\n'])
+        && (is_chosen || after.starts_with(['(', ',', ')', ':', '!', ';', ']', '}', '\n']))
 }
 
 /// A short piece of code without its white space, and without comments that end a line.

@@ -29,6 +29,8 @@ pub enum Operation {
     /// Gives a number, or anything else whose text cannot hold SQL.
     Scalar,
     Length,
+    /// Gives a number if the subject is text. A document or a store gives what it holds.
+    Position,
     /// Adds up numbers, or joins lists if it starts from one.
     Sum,
     /// Writes a date or time in the format that it is given.
