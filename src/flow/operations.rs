@@ -208,11 +208,12 @@ impl<'p> Evaluator<'p> {
             }
             Operation::Position => {
                 let subject = self.in_mode(Mode::Shape, |this| this.operand(operands, 0))?;
-                let is_text = |one: &Value<'p>| {
-                    matches!(one, Value::Text(_))
-                        || one.opaques().any(|opaque| {
-                            matches!(opaque.shape, Shape::Text) || self.is_raw_input(opaque)
-                        })
+                let is_text = |one: &Value<'p>| match one {
+                    Value::Opaque(opaque) => matches!(
+                        (&opaque.shape, opaque.provenance.origin),
+                        (Shape::Text, _) | (Shape::Unknown, Origin::Remote)
+                    ),
+                    _ => matches!(one, Value::Text(_)),
                 };
                 subject
                     .alternatives()
