@@ -247,7 +247,8 @@ impl<'p> Evaluator<'p> {
             // What is looked up in stored data is stored data, whatever it is looked up by.
             Some((_, Origin::Stored)) => self.of_origin(Origin::Stored, None, at),
             Some((receiver, origin @ (Origin::Remote | Origin::Configuration)))
-                if (origin == Origin::Remote || arguments.is_empty())
+                if (origin == Origin::Remote
+                    || arguments.len() <= usize::from(is_lookup(name)))
                     && let Value::Opaque(source) = self.force(receiver) =>
             {
                 self.part_of(&source, at)

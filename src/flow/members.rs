@@ -7,7 +7,6 @@ use rustc_hash::FxHashMap;
 
 use super::evaluator::{At, Evaluator, FrameId, Mode};
 use super::targets::MAX_TARGETS;
-use super::text::Part;
 use super::value::{Callable, Lazy, Object, Opaque, Patched, Shape, Value};
 use crate::graph::{Key, Node, NodeId, Operand};
 use crate::library::Meaning;
@@ -137,6 +136,14 @@ impl<'p> Evaluator<'p> {
         if let Some(name) = name.strip_prefix(INHERITED) {
             return self.inherited(frame, &name.into(), self.lazy(frame, owner), at);
         }
+        if let Some(source) = self
+            .project
+            .catalog
+            .source_attribute(name)
+            .and_then(|source| self.input(vec![source], at))
+        {
+            return self.part_of(&source, at).into();
+        }
         if let Some(kept) = self.kept_in(owner, name, at) {
             return kept;
         }
@@ -181,12 +188,7 @@ impl<'p> Evaluator<'p> {
     /// The methods that a name with a known start can choose: `getattr(self, "visit_" + kind)`.
     pub fn visitors(&mut self, object: &Value<'p>, name: &Value<'p>, at: At) -> Option<Value<'p>> {
         let Value::Text(name) = name else { return None };
-        let first = std::iter::successors(Some(name), |text| match text.part() {
-            Part::Sequence(parts) => parts.first(),
-            Part::Spliced(_, inner) => Some(inner),
-            _ => None,
-        });
-        let start = first.last()?.as_literal().filter(|start| start.len() > 2)?;
+        let start = name.start().filter(|start| start.len() > 2)?;
         let (project, class) = (self.project, self.class_of(object)?);
         let members = project
             .ancestors(class)

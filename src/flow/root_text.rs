@@ -5,6 +5,7 @@ use super::formats::{Filling, Syntax};
 use super::sinks::{Root, RootText};
 use super::text::Text;
 use super::value::{Argument, CollectionKind, Count, Item, Lazy, Opaque, Origin, Shape, Value};
+use crate::sql::holds_sql_word;
 use crate::syntax::form::Passing;
 
 impl<'p> Evaluator<'p> {
@@ -90,7 +91,9 @@ impl<'p> Evaluator<'p> {
         {
             for one in self.force(input).alternatives() {
                 match one {
-                    Value::Text(text) if text.has_sql() && text.has_hole() => {
+                    Value::Text(text)
+                        if text.has_sql() && text.has_hole() && !starts_as_prose(text) =>
+                    {
                         texts.push(text.clone())
                     }
                     Value::Opaque(inner) if depth > 1 => {
@@ -174,4 +177,12 @@ fn may_be_text(value: &Value<'_>) -> bool {
         },
         _ => matches!(value, Value::Text(_) | Value::Collection(_)),
     }
+}
+
+/// A prompt can ask for SQL, and quote some, without being any.
+fn starts_as_prose(text: &Text<'_>) -> bool {
+    let first_word = text
+        .start()
+        .and_then(|start| start.split_whitespace().next());
+    first_word.is_some_and(|word| word.chars().all(char::is_alphabetic) && !holds_sql_word(word))
 }

@@ -250,6 +250,16 @@ impl<'p> Text<'p> {
         self.as_literal().is_some_and(|text| text.is_empty())
     }
 
+    /// The literal that the text is sure to start with.
+    pub fn start(&self) -> Option<&Name> {
+        let firsts = std::iter::successors(Some(self), |text| match text.part() {
+            Part::Sequence(parts) => parts.first(),
+            Part::Spliced(_, inner) => Some(inner),
+            _ => None,
+        });
+        firsts.last()?.as_literal()
+    }
+
     pub fn as_literal(&self) -> Option<&Name> {
         match self.part() {
             Part::Literal(text) => Some(text),

@@ -48,6 +48,7 @@ pub struct Catalog<'l> {
     sink_functions: Table<'l, &'l Sink>,
     sink_methods: Table<'l, &'l Sink>,
     namespaces: Vec<&'l str>,
+    attribute_sources: Vec<&'l Source>,
     builders: Vec<(&'l Library, &'l Sink)>,
     source_values: Table<'l, &'l Source>,
     source_types: Table<'l, &'l Source>,
@@ -120,6 +121,11 @@ impl<'l> Catalog<'l> {
             }
         }
         Self {
+            attribute_sources: libraries
+                .iter()
+                .flat_map(|library| &library.sources)
+                .filter(|source| !source.any_attributes.is_empty())
+                .collect(),
             namespaces: libraries
                 .iter()
                 .flat_map(|library| &library.namespaces)
@@ -190,6 +196,12 @@ impl<'l> Catalog<'l> {
             .into_iter()
             .flatten()
             .map(|&(library, _, sink)| (library, sink))
+    }
+
+    /// The source that an attribute of this name is, on any object.
+    pub fn source_attribute(&self, name: &str) -> Option<&'l Source> {
+        let mut sources = self.attribute_sources.iter().copied();
+        sources.find(|source| source.any_attributes.iter().any(|own| own == name))
     }
 
     pub fn is_namespace(&self, name: &str) -> bool {

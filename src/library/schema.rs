@@ -119,7 +119,9 @@ pub struct Source {
     pub generated_bases: bool,
     /// Members of `self` that are input, in classes derived from one of `bases`.
     pub attributes: Vec<String>,
-    /// Whether such an attribute maps the fields that the class declares to their values.
+    /// Attributes that are input on any object.
+    pub any_attributes: Vec<String>,
+    /// Whether one of `attributes` maps the fields that the class declares to their values.
     pub declared_fields: bool,
     /// A method whose calls declare the entries of such a value, as `argparse`'s `add_argument`
     /// does.

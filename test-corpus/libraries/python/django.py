@@ -66,3 +66,8 @@ class JsonKey(models.Expression):
 
     def as_postgresql(self, compiler, connection):
         return "data ->> %s", [self.key]  # expect: ok
+
+
+def declared_names(request, queryset):
+    column = queryset.model._meta.get_field(request.GET["field"]).column
+    connection.cursor().execute(f'SELECT "{column}" FROM "{queryset.model._meta.db_table}"')  # expect: note
