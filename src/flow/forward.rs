@@ -23,6 +23,8 @@ const MAX_USES: usize = 32;
 /// A larger map describes a query, as the context of a page does, and is not sent to be run.
 const MAX_ENTRIES: usize = 8;
 
+const SQL_KEYS: [&str; 4] = ["sql", "quer", "stmt", "statement"];
+
 /// The roots that the literals at these positions lead to, each with its item.
 pub fn roots<'p>(shared: &'p Shared<'p>, item: ItemId, shapes: &[u32]) -> Vec<(ItemId, Root<'p>)> {
     let graph = &shared.project.unit(item).graph;
@@ -56,7 +58,7 @@ fn follow<'p>(
     let mut shapes = Evaluator::new(shared, Mode::Shape);
     let frame = shapes.open(item, None, 0);
     let graph = shapes.graph(frame);
-    let holders = shapes.holders(frame, seeds);
+    let holders = shapes.holders(frame, seeds, depth > 0);
     // A literal that nothing is joined to has no hole.
     let is_built =
         |operand: &Operand| holders.contains(&operand.node) && !graph.is_literal(operand.node);
@@ -155,8 +157,14 @@ fn follow<'p>(
 }
 
 impl Evaluator<'_> {
-    /// The nodes that may hold the text of the seeds.
-    fn holders(&mut self, frame: FrameId, seeds: &[NodeId]) -> FxHashSet<NodeId> {
+    /// The nodes that may hold the text of the seeds. Where those are results of calls, which hold
+    /// much else, an entry has the text only if it is named for it.
+    fn holders(
+        &mut self,
+        frame: FrameId,
+        seeds: &[NodeId],
+        are_results: bool,
+    ) -> FxHashSet<NodeId> {
         let graph = self.graph(frame);
         let mut holders: FxHashSet<_> = seeds.iter().copied().collect();
         // A loop's variables depend on later nodes, which a second pass has seen.
@@ -182,6 +190,12 @@ impl Evaluator<'_> {
                         call,
                         handed: crate::graph::Handed::Receiver,
                     } => holds(value) || (has_argument(*call) && is_mutation(self, graph, *call)),
+                    Node::Index(map, key)
+                        if are_results
+                            && let Node::Constant(Constant::Text(key)) = graph.node(*key) =>
+                    {
+                        holds(map) && SQL_KEYS.iter().any(|word| key.contains(word))
+                    }
                     Node::Map(entries) if entries.len() > MAX_ENTRIES => false,
                     _ => kind.inputs().iter().any(holds),
                 };
@@ -246,7 +260,7 @@ impl Evaluator<'_> {
                     let inside = self.open(callable.item, None, 0);
                     let (graph, holders) = (
                         self.graph(inside),
-                        self.holders(inside, &[function.parameters[index].node]),
+                        self.holders(inside, &[function.parameters[index].node], false),
                     );
                     graph.calls.iter().any(|&node| {
                         let position = graph.call(node).and_then(|call| {
