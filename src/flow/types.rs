@@ -124,16 +124,20 @@ impl<'p> Evaluator<'p> {
     pub fn is_called_with_request(&self, function: ItemId) -> bool {
         let project = self.project;
         let name = &project.item(function).name;
-        let files =
-            project.files_near(function.file, &[(name, Use::Called), ("request", Use::Any)]);
-        files
-            .into_iter()
-            .filter(|&file| !project.is_test_file(file))
-            .any(|file| {
-                crate::project::occurrences(project.text(file), name)
-                    .filter_map(|at| project.item_at(file, at))
-                    .any(|item| item != function && project.item_text(item).contains("request."))
-            })
+        let reads_request = |item| item != function && project.item_text(item).contains("request.");
+        let calls_it = |file| {
+            let places = crate::project::occurrences(project.text(file), name);
+            places
+                .filter_map(|at| project.item_at(file, at))
+                .any(reads_request)
+        };
+        self.shared.near_requests.get(&function, || {
+            let words = [(name.as_str(), Use::Called), ("request", Use::Any)];
+            let files = project.files_near(function.file, &words).into_iter();
+            files
+                .filter(|&file| !project.is_test_file(file))
+                .any(calls_it)
+        })
     }
 
     /// Whether a field's type is only a hint, in a record that is made where a request is read.

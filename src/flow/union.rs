@@ -34,6 +34,8 @@ impl<'p> Value<'p> {
         let mut all: Vec<Self> = Vec::new();
         let mut texts = Vec::new();
         for value in [first].into_iter().chain(values) {
+            // The alternatives of one value have been compared with each other already.
+            let earlier = all.len();
             for value in value.alternatives() {
                 if let Self::Text(text) = value {
                     texts.push(text.clone());
@@ -47,8 +49,7 @@ impl<'p> Value<'p> {
                     MAX_ALTERNATIVES
                 };
                 let recent = all.len().saturating_sub(window);
-                match (recent..all.len()).find_map(|index| Some((index, all[index].merged(value)?)))
-                {
+                match (recent..earlier).find_map(|index| Some((index, all[index].merged(value)?))) {
                     Some((index, merged)) => all[index] = merged,
                     None => all.push(value.clone()),
                 }

@@ -177,7 +177,8 @@ impl Project<'_> {
         if self.conventions.has_crates || !self.is_public(item) {
             return self.is_public(item);
         }
-        let name = &self.item(self.enclosing(item).last().unwrap_or(item)).name;
+        let outermost = self.enclosing(item).last().unwrap_or(item);
+        let name = &self.item(outermost).name;
         let lists = |file: FileId| {
             let mut statements =
                 occurrences(self.text(file), name).filter_map(|at| self.item_at(file, at));
@@ -188,8 +189,10 @@ impl Project<'_> {
         let packages = self
             .ancestry(self.module_of(item.file))
             .filter_map(|module| self.module_file(module));
-        packages
-            .filter(|&file| self.mentions(file, name))
-            .any(lists)
+        self.exports.get(&outermost, || {
+            packages
+                .filter(|&file| self.mentions(file, name))
+                .any(lists)
+        })
     }
 }

@@ -60,7 +60,7 @@ fn survey_here(parts: &Parts<'_>, extent: Extent, dialect: Dialect) -> Survey {
     let mut walk = Walk {
         parts,
         dialect,
-        exits: FxHashMap::default(),
+        exits: FxHashMap::with_capacity_and_hasher(2 * parts.root(), Default::default()),
         entries: vec![0; parts.root() + 1],
         sites: FxHashSet::default(),
         traced: FxHashSet::default(),
