@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::evaluator::{Evaluator, FrameId, Mode, Through};
 use crate::project::ItemId;
+use crate::syntax::form::Span;
 
 /// How many values one root may work out.
 pub const MAX_STEPS: u32 = 1_000_000;
@@ -57,6 +58,8 @@ pub struct Budget {
     depth: u32,
     /// Whether searches for callers and stores are put off.
     pub is_local: bool,
+    /// The reads of fields whose stores need no search.
+    pub settled: FxHashSet<(ItemId, Span)>,
     /// Whether a search was put off, or left out for want of reach.
     pub out_of_reach: bool,
     /// Whether the limit on steps or on chains was passed.

@@ -240,7 +240,12 @@ impl<'p> Evaluator<'p> {
         if self.is_shape_too_far(at.frame) {
             return None;
         }
-        if !self.may_search(at.frame) {
+        let is_settled = self.mode == Mode::Full
+            && self
+                .budget
+                .settled
+                .contains(&(self.item(at.frame), at.span));
+        if is_settled || !self.may_search(at.frame) {
             return Some(self.cut_short(at, Vec::new()));
         }
         let project = self.project;

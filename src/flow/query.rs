@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::bounds::{Allowance, MAX_CHAIN, MAX_STEPS};
 use super::conversion::{Conversion, Hole};
@@ -15,6 +15,7 @@ use super::value::{Lazy, Origin, Shape, Value};
 use super::{Shared, Splice};
 use crate::project::ItemId;
 use crate::reconstruct::{self, Exposure, Reading, Stance};
+use crate::syntax::form::Span;
 use crate::template::{Check, Extent, Query, Step, Template};
 
 /// How many callers and stores one value is looked for in, roughly.
@@ -32,7 +33,8 @@ pub fn splices<'p>(
     relayed: &mut Vec<(ItemId, Root<'p>)>,
 ) -> Vec<Splice> {
     // Most text is decided by its own function, with no search for callers.
-    let local = Draft::new(shared, item, root, Search::None);
+    let local = Draft::new(shared, item, root, Search::None, &[]);
+    let mut settled = Vec::new();
     let mut search = Search::Thorough;
     if !local.evaluator.is_abandoned() {
         let Some(attempt) = local.judged(root) else {
@@ -54,6 +56,7 @@ pub fn splices<'p>(
             relayed.extend(roots);
             return Vec::new();
         }
+        settled = attempt.settled();
         if root.taker.is_doubted(attempt.reading) {
             search = Search::Brief;
         }
@@ -63,19 +66,19 @@ pub fn splices<'p>(
             .judged(root)
             .map_or_else(Vec::new, |attempt| attempt.splices(root))
     };
-    let draft = Draft::new(shared, item, root, search);
+    let draft = Draft::new(shared, item, root, search, &settled);
     let may_lack_checks = draft.evaluator.budget.skipped_near_call;
     let splices = finish(draft);
     // The search that found a request may have left no steps for the helper that checks it.
     if may_lack_checks && splices.iter().any(|splice| splice.origin == Origin::Remote) {
-        return finish(Draft::new(shared, item, root, Search::Careful));
+        return finish(Draft::new(shared, item, root, Search::Careful, &settled));
     }
     splices
 }
 
 /// Whether a root's own function may leave some value of its text unproven.
 pub fn may_expose<'p>(shared: &'p Shared<'p>, item: ItemId, root: &Root<'p>) -> bool {
-    let local = Draft::new(shared, item, root, Search::None);
+    let local = Draft::new(shared, item, root, Search::None, &[]);
     local.evaluator.is_abandoned() || local.judged(root).is_some()
 }
 
@@ -109,8 +112,15 @@ struct Attempt<'p> {
 }
 
 impl<'p> Draft<'p> {
-    fn new(shared: &'p Shared<'p>, item: ItemId, root: &Root<'p>, search: Search) -> Self {
+    fn new(
+        shared: &'p Shared<'p>,
+        item: ItemId,
+        root: &Root<'p>,
+        search: Search,
+        settled: &[(ItemId, Span)],
+    ) -> Self {
         let mut evaluator = Evaluator::new(shared, Mode::Full);
+        evaluator.budget.settled.extend(settled);
         let frame = evaluator.open(item, None, REACH);
         match search {
             Search::None => evaluator.budget.is_local = true,
@@ -219,6 +229,34 @@ impl<'p> Attempt<'p> {
         self.query.extent == Extent::Fragment
             && matches!(root.taker, Taker::Library(..))
             && names_part(hole.site.value.text(self.evaluator.project.text(file)))
+    }
+
+    /// The fields that are read where they are escaped, and so are safe whatever they hold.
+    fn settled(&self) -> Vec<(ItemId, Span)> {
+        let fields = |hole: &Hole<'p>| {
+            let site = hole.site;
+            let places = hole
+                .values
+                .iter()
+                .filter(|value| value.provenance.cut_short)
+                .map(|value| value.provenance.at);
+            let inside = places
+                .filter(|at| at.frame == site.expression.frame && site.value.contains(at.span));
+            inside
+                .map(|at| (self.evaluator.item(at.frame), at.span))
+                .collect::<Vec<_>>()
+        };
+        let judged = |is_safe: bool| {
+            self.holes
+                .iter()
+                .zip(&self.verdicts)
+                .filter(move |(_, verdict)| verdict.is_none() == is_safe)
+                .flat_map(|(hole, _)| fields(hole))
+        };
+        let exposed: FxHashSet<_> = judged(false).collect();
+        judged(true)
+            .filter(|field| !exposed.contains(field))
+            .collect()
     }
 
     fn splices(mut self, root: &Root<'p>) -> Vec<Splice> {
