@@ -95,6 +95,10 @@ impl Evaluator<'_> {
         hops <= MAX_NEAR_HOPS && self.budget.reserve > 0
     }
 
+    pub fn has_spent_search(&self) -> bool {
+        !self.budget.is_local && self.budget.steps > MAX_SEARCH_STEPS
+    }
+
     pub fn is_too_far(&self, frame: FrameId) -> bool {
         self.is_abandoned()
             || self.frame(frame).hops >= MAX_HOPS

@@ -16,6 +16,12 @@ const FOR_CALLER: Allowance = Allowance {
     until: 100_000,
 };
 
+/// For a parameter of the root's own function, once other values have used up the steps.
+const FOR_OWN_PARAMETER: Allowance = Allowance {
+    steps: 500,
+    until: 20_000,
+};
+
 impl<'p> Evaluator<'p> {
     pub fn parameter(&mut self, frame: FrameId, function: u32, index: u32) -> Value<'p> {
         let (project, item) = (self.project, self.item(frame));
@@ -104,6 +110,11 @@ impl<'p> Evaluator<'p> {
             || by_type.alternatives().iter().all(is_opaque)
         {
             return by_type;
+        }
+        if self.frame(frame).hops == 0 && self.has_spent_search() {
+            return self.afresh(FOR_OWN_PARAMETER, |this| {
+                this.typed(declared, at, |this| this.passed(frame, index))
+            });
         }
         self.typed(declared, at, |this| this.passed(frame, index))
     }

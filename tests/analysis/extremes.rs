@@ -287,6 +287,16 @@ fn a_long_search_does_not_hide_a_check_beside_the_query() {
 }
 
 #[test]
+fn a_long_search_for_one_value_does_not_hide_the_next() {
+    let calls = each(7000, |index| format!("column({index}), "));
+    is_found(in_module(&format!(
+        "def column(n):\n return 'c%d' % n\n\
+         def _find(name):\n db.execute(f\"SELECT {{','.join([{calls}])}} FROM t WHERE a = {{name}}\")\n\
+         def view():\n _find(request.args['name'])"
+    )));
+}
+
+#[test]
 fn a_method_that_many_classes_have_keeps_its_own_callers() {
     let class = |n| {
         format!(
