@@ -23,6 +23,9 @@ const GROUP: usize = u32::BITS as usize;
 /// How many keys of one file are remembered, to skip their repeats.
 const RECENT: usize = 2048;
 
+/// How many new keys are gathered before they go into the table.
+const BATCH: usize = 512;
+
 /// Only the last slot could be asked for the highest key, and it starts with the lowest.
 const NO_KEYS: [u32; RECENT] = {
     let mut keys = [u32::MAX; RECENT];
@@ -90,12 +93,12 @@ impl Sieve {
         progress: &Progress,
     ) -> (Self, Vec<Problem>) {
         let openers = Openers::new(conventions);
-        let read_group = |reader: &mut Reader, paths: &[&PathBuf]| {
+        let read_group = |text: &mut Vec<u8>, paths: &[&PathBuf]| {
             let mut group = Group::default();
             group.words.reserve(3500);
             for (position, &path) in paths.iter().enumerate() {
-                match source::read_code(root, path, &mut reader.text) {
-                    Ok(()) => group.add(reader, 1 << position, &openers),
+                match source::read_code(root, path, text) {
+                    Ok(()) => group.add(text, 1 << position, &openers),
                     Err(error) => group.problems.push(Problem {
                         path: path.clone(),
                         message: error.to_string(),
@@ -108,7 +111,7 @@ impl Sieve {
         let mut groups: Vec<_> = paths
             .par_chunks(GROUP)
             .with_max_len(4)
-            .map_init(Reader::default, read_group)
+            .map_init(Vec::new, read_group)
             .collect();
         let problems = groups
             .iter_mut()
@@ -173,23 +176,25 @@ impl Sieve {
     }
 }
 
-/// What one thread reuses from file to file.
-#[derive(Default)]
-struct Reader {
-    text: Vec<u8>,
-    keys: Vec<u32>,
-}
-
 impl Group {
-    fn add(&mut self, Reader { text, keys }: &mut Reader, file: u32, openers: &Openers) {
+    fn add(&mut self, text: &mut Vec<u8>, file: u32, openers: &Openers) {
         self.bytes += text.len();
         let mut shaped = shape::comparisons(text).next().is_some();
         let (mut defines, mut imports) = (false, false);
         // Most words are repeats. They are dropped with no branch, which a table's lookup would
         // take.
         let (mut recent, mut count) = (NO_KEYS, 0);
-        keys.resize(keys.len().max(text.len() + 2), 0);
+        let mut keys = [0; BATCH];
+        let mut enter = |keys: &[u32]| {
+            for &key in keys {
+                *self.words.entry(key).or_default() |= file;
+            }
+        };
         let mut note = |key: u32| {
+            if count >= BATCH {
+                enter(&keys);
+                count = 0;
+            }
             keys[count] = key;
             count += usize::from(std::mem::replace(&mut recent[key as usize % RECENT], key) != key);
         };
@@ -212,9 +217,7 @@ impl Group {
                 & (next != b'\r');
             shaped = shaped || (shape::may_start(word.head) && shape::starts_at(text, word.start));
         });
-        for &key in &keys[..count] {
-            *self.words.entry(key).or_default() |= file;
-        }
+        enter(&keys[..count]);
         if shaped {
             self.shaped |= file;
         }
