@@ -70,14 +70,25 @@ const CALL_MARKS: [bool; 256] = byte_set(b"(!:");
 struct Openers {
     defining: [u32; 8],
     importing: [u32; 2],
+    /// By [`shape::bucket`], whether a word may be one of these or start a shape. Few words are.
+    notable: [bool; shape::BUCKETS],
 }
 
 impl Openers {
     fn new(conventions: &'static Conventions) -> Self {
         let hashes = |words: &'static [&'static str]| {
-            move |index: usize| words::hash_of(words[index % words.len()])
+            move |index: usize| words::alone(words[index % words.len()]).hash
         };
+        let mut notable = shape::FIRST_WORDS;
+        for word in conventions
+            .defining_words
+            .iter()
+            .chain(&conventions.importing_words)
+        {
+            notable[shape::bucket(words::alone(word).head)] = true;
+        }
         Self {
+            notable,
             defining: std::array::from_fn(hashes(conventions.defining_words)),
             importing: std::array::from_fn(hashes(&conventions.importing_words)),
         }
@@ -134,7 +145,7 @@ impl Sieve {
     ) -> impl Iterator<Item = u32> + use<'s> {
         let keys: smallvec::SmallVec<[_; 2]> = words
             .iter()
-            .map(|&(word, how)| (words::hash_of(word), how))
+            .map(|&(word, how)| (words::alone(word).hash, how))
             .collect();
         self.select(among, move |group| {
             keys.iter().fold(u32::MAX, |files, &(key, how)| {
@@ -148,7 +159,7 @@ impl Sieve {
     }
 
     pub fn may_use(&self, file: u32, word: &str, how: Use) -> bool {
-        self.groups[file as usize / GROUP].files(words::hash_of(word), how)
+        self.groups[file as usize / GROUP].files(words::alone(word).hash, how)
             >> (file as usize % GROUP)
             & 1
             == 1
@@ -199,15 +210,15 @@ impl Group {
             count += usize::from(std::mem::replace(&mut recent[key as usize % RECENT], key) != key);
         };
         words::for_each(text, |text, word| {
-            let next = text[word.end];
-            let called =
-                CALL_MARKS[usize::from(next)] | (next == b' ') & (text[word.end + 1] == b'(');
-            let how = if defines {
-                DEFINED
-            } else {
-                u32::from(called) * CALLED
-            };
-            note(word.hash | how);
+            let [next, after] = word.following;
+            let called = CALL_MARKS[usize::from(next)] | (next == b' ') & (after == b'(');
+            note(word.hash | (u32::from(called) * CALLED));
+            if !(openers.notable[shape::bucket(word.head)] | defines | imports) {
+                return;
+            }
+            if defines {
+                note(word.hash | DEFINED);
+            }
             if imports {
                 note(word.hash | IMPORTED);
             }

@@ -71,12 +71,15 @@ pub fn may_start(head: u64) -> bool {
     FIRST_WORDS[bucket(head)]
 }
 
-const fn bucket(head: u64) -> usize {
+pub const BUCKETS: usize = 1 << 12;
+
+#[inline(always)]
+pub const fn bucket(head: u64) -> usize {
     ((head & !0x2020_2020_2020_2020).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 52) as usize
 }
 
-static FIRST_WORDS: [bool; 1 << 12] = {
-    let (mut table, mut index) = ([false; 1 << 12], 0);
+pub static FIRST_WORDS: [bool; BUCKETS] = {
+    let (mut table, mut index) = ([false; BUCKETS], 0);
     while index < PHRASES.len() + KEYWORDS.len() {
         let word = if index < PHRASES.len() {
             PHRASES[index].0

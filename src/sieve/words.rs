@@ -2,17 +2,28 @@
 
 pub struct Word {
     pub start: usize,
-    pub end: usize,
+    /// The two bytes after it.
+    pub following: [u8; 2],
     /// The first eight bytes, padded with zeros.
     pub head: u64,
     /// Its two low bits are zero.
     pub hash: u32,
 }
 
+/// The masks that keep so many bytes.
+const KEPT: [u64; 9] = {
+    let (mut masks, mut count) = ([0; 9], 1);
+    while count < 9 {
+        masks[count] = u64::MAX >> (64 - 8 * count);
+        count += 1;
+    }
+    masks
+};
+
 /// Visits each word. The text is padded for the visit, so that a byte follows every word.
 pub fn for_each(text: &mut Vec<u8>, mut visit: impl FnMut(&[u8], Word)) {
     let length = text.len();
-    text.resize((length + 1).next_multiple_of(64) + 8, b' ');
+    text.resize((length + 1).next_multiple_of(64) + 16, b' ');
     let (mut inside, mut start) = (0, 0);
     for (base, chunk) in (0..).step_by(64).zip(text.as_chunks::<64>().0) {
         let letters = letter_mask(chunk);
@@ -34,11 +45,11 @@ pub fn for_each(text: &mut Vec<u8>, mut visit: impl FnMut(&[u8], Word)) {
     text.truncate(length);
 }
 
-/// The hash that [`for_each`] gives the word.
-pub fn hash_of(text: &str) -> u32 {
+/// A word as [`for_each`] gives it.
+pub fn alone(text: &str) -> Word {
     let mut padded = smallvec::SmallVec::<[u8; 64]>::from_slice(text.as_bytes());
-    padded.extend([0; 8]);
-    word(&padded, 0, text.len()).hash
+    padded.extend([0; 16]);
+    word(&padded, 0, text.len())
 }
 
 /// The positions of the set bits, from the lowest.
@@ -54,21 +65,21 @@ pub fn bits(mut mask: u64) -> impl Iterator<Item = u32> {
 #[inline(always)]
 fn word(text: &[u8], start: usize, end: usize) -> Word {
     let length = end - start;
-    let kept = u64::MAX >> (8 * (8 - length.clamp(1, 8)));
+    let padded = &text[start..end + 8];
+    let last = length.saturating_sub(8);
+    let kept = KEPT[length - last];
     let eight = |at: usize| {
-        text[at..]
+        padded[at..]
             .first_chunk()
             .map_or(0, |bytes| u64::from_le_bytes(*bytes))
-            & kept
     };
-    let last = length.saturating_sub(8);
-    let (head, middle, tail) = (eight(start), eight(start + last / 2), eight(start + last));
+    let [head, middle, tail] = [0, last / 2, last].map(|at| eight(at) & kept);
     let product = u128::from(head ^ middle.rotate_left(23) ^ 0x243f_6a88_85a3_08d3)
         * u128::from(tail.wrapping_add(length as u64) ^ 0x1319_8a2e_0370_7344);
     let folded = product as u64 ^ (product >> 64) as u64;
     Word {
         start,
-        end,
+        following: [padded[length], padded[length + 1]],
         head,
         hash: (folded ^ folded >> 32) as u32 & !3,
     }
@@ -109,8 +120,8 @@ mod tests {
             );
             let mut found = Vec::new();
             for_each(&mut text.clone().into_bytes(), |_, word| {
-                let spelled = &text[word.start..word.end];
-                assert_eq!(word.hash, hash_of(spelled));
+                let spelled = crate::syntax::outline::word_at(&text, word.start);
+                assert_eq!(word.hash, alone(spelled).hash);
                 found.push(spelled);
             });
             assert_eq!(
