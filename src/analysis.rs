@@ -30,6 +30,8 @@ pub struct Request<'a> {
     pub audit: bool,
     /// Whether to parse every file whole, with no sieve and no scanner.
     pub exhaustive: bool,
+    /// Whether the process is about to end, which frees memory faster than the analysis could.
+    pub is_last: bool,
     pub progress: &'a Progress,
 }
 
@@ -80,6 +82,7 @@ pub fn analyse(request: &Request<'_>) -> Result<Outcome, Box<dyn std::error::Err
         .stack_size(STACK_SIZE)
         .build()?;
     let mut outcome = Outcome::default();
+    let mut project = None;
     for language in Language::ALL {
         let paths: Vec<_> = request
             .files
@@ -87,8 +90,13 @@ pub fn analyse(request: &Request<'_>) -> Result<Outcome, Box<dyn std::error::Err
             .filter(|path| Language::of(path) == Some(language))
             .collect();
         if !paths.is_empty() {
-            pool.install(|| analyse_language(language, paths, request, &detector, &mut outcome))?;
+            drop(project.take());
+            let work = || analyse_language(language, paths, request, &detector, &mut outcome);
+            project = Some(pool.install(work)?);
         }
+    }
+    if request.is_last {
+        std::mem::forget((project, pool));
     }
     outcome.findings.sort_by(|left, right| {
         (&left.splice.file.path, left.splice.range.start)
@@ -98,13 +106,13 @@ pub fn analyse(request: &Request<'_>) -> Result<Outcome, Box<dyn std::error::Err
     Ok(outcome)
 }
 
-fn analyse_language(
+fn analyse_language<'p>(
     language: Language,
-    paths: Vec<&PathBuf>,
-    request: &Request<'_>,
+    paths: Vec<&'p PathBuf>,
+    request: &Request<'p>,
     detector: &OnceLock<Detector>,
     outcome: &mut Outcome,
-) -> Result<(), score::Error> {
+) -> Result<Project<'p>, score::Error> {
     let start = Instant::now();
     request
         .progress
@@ -172,7 +180,7 @@ fn analyse_language(
             ("judge", followed.elapsed()),
         ],
     );
-    Ok(())
+    Ok(project)
 }
 
 /// Adds one language's figures to those of the others.

@@ -65,6 +65,7 @@ pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Status> {
         .transpose()?;
     let options = Options {
         no_baseline: arguments.options.no_baseline || new_baseline.is_some(),
+        is_last: !arguments.fix,
         ..arguments.options.clone()
     };
 

@@ -161,6 +161,7 @@ fn unproven_values<'a>(
         threshold: crate::Detector::THRESHOLD,
         audit: true,
         exhaustive: false,
+        is_last: false,
         progress: &Progress::default(),
     });
     let mut counts = vec![0; changes.len()];

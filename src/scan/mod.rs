@@ -42,8 +42,9 @@ pub fn scan(options: &Options, progress: &Progress) -> anyhow::Result<Scan> {
     let mut scan = Scan::default();
     let projects = project::find(options, &mut scan.notices)?;
     scan.stats.times.push(("walk", started.elapsed()));
-    for project in projects {
-        scan.add(&project, options, progress)?;
+    for (index, project) in projects.iter().enumerate() {
+        let is_last = options.is_last && index + 1 == projects.len();
+        scan.add(project, options, is_last, progress)?;
     }
     if scan.files == 0 && !options.force_exclude {
         let text = "found no Python or Rust files to scan";
@@ -128,6 +129,7 @@ impl Scan {
         &mut self,
         project: &Project,
         options: &Options,
+        is_last: bool,
         progress: &Progress,
     ) -> anyhow::Result<()> {
         let (place, config) = (&project.place, &project.config);
@@ -144,7 +146,13 @@ impl Scan {
             mut problems,
             untraced,
             stats,
-        } = analyse(project, options, is_shown(&Rule::DynamicSql), progress)?;
+        } = analyse(
+            project,
+            options,
+            is_shown(&Rule::DynamicSql),
+            is_last,
+            progress,
+        )?;
         self.stats.counts.extend(stats.counts);
         self.stats.times.extend(stats.times);
 
@@ -278,6 +286,7 @@ fn analyse(
     project: &Project,
     options: &Options,
     with_notes: bool,
+    is_last: bool,
     progress: &Progress,
 ) -> anyhow::Result<Outcome> {
     let config = &project.config;
@@ -291,6 +300,7 @@ fn analyse(
         threshold: threshold.get(),
         audit: with_notes,
         exhaustive: options.exhaustive,
+        is_last,
         progress,
     };
     analysis::analyse(&request).map_err(|error| anyhow!(error))

@@ -58,6 +58,10 @@ pub struct Options {
     /// Parse every file whole: slower, and gives the same findings
     #[arg(long, help_heading = "Analysis")]
     pub exhaustive: bool,
+
+    /// Whether the process ends after this scan, so that its memory need not be freed.
+    #[arg(skip)]
+    pub is_last: bool,
 }
 
 /// The least level of finding that fails a scan.
