@@ -89,9 +89,9 @@ pub struct Evaluator<'p> {
     pub budget: Budget,
     /// The open frames of functions that a framework calls for a handler, as it would a handler.
     pub dependencies: FxHashMap<FrameId, Registrar>,
-    /// Whether the root's text is, on some path, just a parameter, so that its callers write the
-    /// SQL.
-    pub is_wrapper: bool,
+    /// The parameters that are, on some path, the whole of the root's text, so that callers write
+    /// the SQL.
+    pub wrapped: Vec<(FrameId, u32)>,
     /// How many objects are being turned into text, each inside the one before.
     pub displaying: u32,
 }
@@ -109,7 +109,7 @@ impl<'p> Evaluator<'p> {
             unions: FxHashMap::default(),
             budget: Budget::default(),
             dependencies: FxHashMap::default(),
-            is_wrapper: false,
+            wrapped: Vec::new(),
             displaying: 0,
         }
     }

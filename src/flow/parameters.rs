@@ -5,6 +5,7 @@ use super::bounds::Allowance;
 use super::callers::{CallSite, Style};
 use super::evaluator::{At, Evaluator, FrameId, Hop, Mode, Through};
 use super::value::{Declared, Lazy, Origin, Shape, Value};
+use crate::graph::NodeId;
 use crate::graph::{Function, Node};
 use crate::project::ItemId;
 use crate::syntax::form::{Passing, Role, Type};
@@ -140,6 +141,24 @@ impl<'p> Evaluator<'p> {
         }
     }
 
+    /// Notes the parameters that a node hands on as the whole of the root's text.
+    pub fn wrap(&mut self, frame: FrameId, node: NodeId) {
+        let parameters = self.graph(frame).handed_on(node);
+        self.wrapped
+            .extend(parameters.into_iter().map(|index| (frame, index)));
+    }
+
+    /// Whether a parameter is handed on, or may be stored in a field that is.
+    fn is_wrapped(&self, frame: FrameId, index: u32) -> bool {
+        let reader = self
+            .frame(frame)
+            .hop
+            .as_ref()
+            .filter(|hop| matches!(hop.through, Through::Field(..)));
+        self.wrapped.contains(&(frame, index))
+            || reader.is_some_and(|hop| self.wrapped.iter().any(|&(frame, _)| frame == hop.to))
+    }
+
     /// What the project's callers, and the package's users, pass for a parameter of an open frame.
     pub fn passed(&mut self, frame: FrameId, index: u32) -> Value<'p> {
         let (project, item) = (self.project, self.item(frame));
@@ -163,7 +182,7 @@ impl<'p> Evaluator<'p> {
         if let Some(input) = self.handler_parameter(frame, 0, index, &callers.registrars) {
             return input;
         }
-        let is_wrapped = self.is_wrapper;
+        let is_wrapped = self.is_wrapped(frame, index);
         let mut values = Vec::new();
         for site in &callers.sites {
             let span = project.unit(site.item).graph.span(site.node);
@@ -211,14 +230,14 @@ impl<'p> Evaluator<'p> {
                 continue;
             }
             // Each caller of a wrapper writes a query of its own, unless it is a wrapper too.
-            let graph = self.graph(caller);
-            let hands_on = matches!(
-                direct_argument(function, &arguments, index as usize),
-                Some(Lazy::Node(_, operand)) if graph.hands_on(operand.node)
-            );
-            self.is_wrapper = hands_on;
+            let before = self.wrapped.len();
+            if let Some(Lazy::Node(_, operand)) =
+                direct_argument(function, &arguments, index as usize)
+            {
+                self.wrap(caller, operand.node);
+            }
             values.push(self.afresh(FOR_CALLER, work));
-            self.is_wrapper = true;
+            self.wrapped.truncate(before);
         }
 
         let is_called = callers.sites.iter().any(|site| site.item != item);

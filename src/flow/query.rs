@@ -128,12 +128,11 @@ impl<'p> Draft<'p> {
             Search::Thorough => {}
             Search::Careful => evaluator.budget.reserve = RESERVED_STEPS,
         }
-        evaluator.is_wrapper = matches!(
-            root.text,
-            RootText::Value(operand) if evaluator.graph(frame).hands_on(operand.node)
-        );
+        if let RootText::Value(operand) = root.text {
+            evaluator.wrap(frame, operand.node);
+        }
         let (text, at) = evaluator.root_text(frame, root);
-        evaluator.is_wrapper = false;
+        evaluator.wrapped.clear();
 
         if evaluator.budget.exhausted {
             let limits = format!(

@@ -97,28 +97,28 @@ impl Graph {
         }
     }
 
-    /// Whether a value is made with no literal text of its own: it is another's, perhaps reworked.
-    pub fn hands_on(&self, id: NodeId) -> bool {
-        let (mut pending, mut budget) = (vec![id], 64);
+    /// The parameters that a value hands on, perhaps reworked, with no literal text of its own.
+    pub fn handed_on(&self, id: NodeId) -> Vec<u32> {
+        let (mut pending, mut budget, mut parameters) = (vec![id], 64, Vec::new());
         while let Some(id) = pending.pop().filter(|_| budget > 0) {
             budget -= 1;
             match self.node(self.object(id)) {
                 Node::Interpolation(_)
                 | Node::Add(_)
                 | Node::Binary(Operator::Percent, ..)
-                | Node::Constant(Constant::Text(_)) => return false,
-                Node::Parameter { .. } => return true,
-                Node::Call(call) => pending.extend(
-                    call.arguments
-                        .first()
-                        .map(|first| first.value.node)
-                        .filter(|_| call.arguments.len() <= 2)
-                        .or(Some(call.callee).filter(|_| call.arguments.is_empty())),
-                ),
+                | Node::Constant(Constant::Text(_)) => break,
+                Node::Parameter { function: 0, index } => parameters.push(*index),
+                Node::Call(call) => match &call.arguments[..] {
+                    [] => pending.push(call.callee),
+                    few @ ([_] | [_, _]) => {
+                        pending.extend(few.iter().rev().map(|argument| argument.value.node))
+                    }
+                    _ => {}
+                },
                 node => pending.extend(node.inputs()),
             }
         }
-        false
+        parameters
     }
 
     /// Whether a node is one literal, with nothing added to it.
