@@ -172,6 +172,10 @@ pub fn group_check(found: &Opaque<'_>, group: &Value<'_>) -> Option<Check> {
     let Step::Check(Check::Matches(pattern)) = found.steps.last()? else {
         return None;
     };
+    check_of_group(pattern, group)
+}
+
+pub fn check_of_group(pattern: &str, group: &Value<'_>) -> Option<Check> {
     let ast = ast::parse::Parser::new().parse(pattern).ok()?;
     let is_wanted = |kind: &GroupKind| match (kind, group) {
         (GroupKind::CaptureName { name, .. }, Value::Text(_)) => group

@@ -457,6 +457,12 @@ impl<'p> Evaluator<'p> {
             let has_fields = source.sources.iter().any(|source| source.declared_fields);
             return if has_fields {
                 self.cleaned(class, &self.part_of(&source, at).into(), at)
+            } else if source
+                .sources
+                .iter()
+                .any(|source| source.route_parts.as_deref() == Some(name))
+            {
+                self.routed_parts(class, source.into())
             } else {
                 source.into()
             };

@@ -46,6 +46,7 @@ pub mod placeholders;
 mod predicates;
 mod query;
 mod root_text;
+mod routes;
 mod sinks;
 mod sources;
 mod spelling;
@@ -130,6 +131,7 @@ pub struct Shared<'p> {
     near_requests: Cache<ItemId, bool>,
     writers: Cache<(FileId, Name), Arc<[ItemId]>>,
     aliases: Cache<FileId, Arc<[Name]>>,
+    routes: Cache<ItemId, Option<Arc<[sources::Registrar]>>>,
     roots: AtomicUsize,
     steps: AtomicUsize,
 }
@@ -148,6 +150,7 @@ pub fn run(project: &Project<'_>, request: &Request<'_>) -> Flow {
         near_requests: Cache::default(),
         writers: Cache::default(),
         aliases: Cache::default(),
+        routes: Cache::default(),
         roots: AtomicUsize::new(0),
         steps: AtomicUsize::new(0),
     };

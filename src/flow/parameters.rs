@@ -141,50 +141,35 @@ impl<'p> Evaluator<'p> {
         }
     }
 
-    /// Notes the parameters that a node hands on as the whole of the root's text.
-    pub fn wrap(&mut self, frame: FrameId, node: NodeId) {
-        let parameters = self.graph(frame).handed_on(node);
-        self.wrapped
-            .extend(parameters.into_iter().map(|index| (frame, index)));
-    }
-
-    /// Whether a parameter is handed on, or may be stored in a field that is.
-    fn is_wrapped(&self, frame: FrameId, index: u32) -> bool {
-        let reader = self
-            .frame(frame)
-            .hop
-            .as_ref()
-            .filter(|hop| matches!(hop.through, Through::Field(..)));
-        self.wrapped.contains(&(frame, index))
-            || reader.is_some_and(|hop| self.wrapped.iter().any(|&(frame, _)| frame == hop.to))
-    }
-
-    /// What the project's callers, and the package's users, pass for a parameter of an open frame.
-    pub fn passed(&mut self, frame: FrameId, index: u32) -> Value<'p> {
-        let (project, item) = (self.project, self.item(frame));
-        let function = &self.graph(frame).functions[0];
-        let at = At {
-            frame,
-            span: function.parameters[index as usize].span,
-        };
-        let reach = self.frame(frame).reach;
+    /// What the project passes when it calls a handler itself, and so goes round its route.
+    pub fn passed_directly(&mut self, index: u32, at: At) -> Value<'p> {
+        let (frame, item) = (at.frame, self.item(at.frame));
         if self.mode == Mode::Shape {
-            return self.unknown(at).into();
+            return Value::Never;
         }
-        if !self.may_search(frame) {
-            // A call that is followed on the reserve must not lose its arguments' origins.
-            let later = (self.budget.reserve > 0).then_some(Lazy::Passed(frame, index));
-            return self.cut_short(at, Vec::from_iter(later));
+        match self
+            .may_search(frame)
+            .then(|| self.callers(item, frame))
+            .flatten()
+        {
+            Some(callers) => {
+                let direct = callers
+                    .sites
+                    .iter()
+                    .filter(|site| site.style == Style::Direct);
+                Value::union(self.given(frame, index, direct.collect()))
+            }
+            None => self.cut_short(at, Vec::new()),
         }
-        let Some(callers) = self.callers(item, frame) else {
-            return self.cut_short(at, Vec::new());
-        };
-        if let Some(input) = self.handler_parameter(frame, 0, index, &callers.registrars) {
-            return input;
-        }
+    }
+
+    /// The argument for a parameter at each of some calls.
+    fn given(&mut self, frame: FrameId, index: u32, sites: Vec<&CallSite>) -> Vec<Value<'p>> {
+        let (project, item) = (self.project, self.item(frame));
+        let (function, reach) = (&self.graph(frame).functions[0], self.frame(frame).reach);
         let is_wrapped = self.is_wrapped(frame, index);
         let mut values = Vec::new();
-        for site in &callers.sites {
+        for &site in &sites {
             let span = project.unit(site.item).graph.span(site.node);
             let hop = Hop {
                 to: frame,
@@ -197,7 +182,7 @@ impl<'p> Evaluator<'p> {
             {
                 continue;
             }
-            let share = reach / callers.sites.len().max(2) as u32;
+            let share = reach / sites.len().max(2) as u32;
             let caller = self.visit(
                 site.item,
                 site.node,
@@ -239,6 +224,50 @@ impl<'p> Evaluator<'p> {
             values.push(self.afresh(FOR_CALLER, work));
             self.wrapped.truncate(before);
         }
+        values
+    }
+
+    /// Notes the parameters that a node hands on as the whole of the root's text.
+    pub fn wrap(&mut self, frame: FrameId, node: NodeId) {
+        let parameters = self.graph(frame).handed_on(node);
+        self.wrapped
+            .extend(parameters.into_iter().map(|index| (frame, index)));
+    }
+
+    /// Whether a parameter is handed on, or may be stored in a field that is.
+    fn is_wrapped(&self, frame: FrameId, index: u32) -> bool {
+        let reader = self
+            .frame(frame)
+            .hop
+            .as_ref()
+            .filter(|hop| matches!(hop.through, Through::Field(..)));
+        self.wrapped.contains(&(frame, index))
+            || reader.is_some_and(|hop| self.wrapped.iter().any(|&(frame, _)| frame == hop.to))
+    }
+
+    /// What the project's callers, and the package's users, pass for a parameter of an open frame.
+    pub fn passed(&mut self, frame: FrameId, index: u32) -> Value<'p> {
+        let (project, item) = (self.project, self.item(frame));
+        let function = &self.graph(frame).functions[0];
+        let at = At {
+            frame,
+            span: function.parameters[index as usize].span,
+        };
+        if self.mode == Mode::Shape {
+            return self.unknown(at).into();
+        }
+        if !self.may_search(frame) {
+            // A call that is followed on the reserve must not lose its arguments' origins.
+            let later = (self.budget.reserve > 0).then_some(Lazy::Passed(frame, index));
+            return self.cut_short(at, Vec::from_iter(later));
+        }
+        let Some(callers) = self.callers(item, frame) else {
+            return self.cut_short(at, Vec::new());
+        };
+        if let Some(input) = self.handler_parameter(frame, 0, index, &callers.registrars) {
+            return input;
+        }
+        let mut values = self.given(frame, index, callers.sites.iter().collect());
 
         let is_called = callers.sites.iter().any(|site| site.item != item);
         let is_made = callers

@@ -2,17 +2,26 @@
 
 use super::evaluator::{At, Evaluator, FrameId, Mode};
 use super::value::{Declared, Opaque, Origin, Shape, Value};
-use crate::graph::{Function, NodeId, Parameter};
+use crate::graph::{Function, Node, NodeId, Parameter};
 use crate::library::{Library, Source, SourceOrigin, last_name};
 use crate::project::{Base, ItemId, Project, Symbol, occurrences};
-use crate::syntax::form::{Decorator, Name, Path, Role, Type};
+use crate::syntax::form::{Constant, Decorator, Name, Path, Role, Type};
 
 /// A reason to think that a function is a handler, with the code that gives its route.
 #[derive(Clone)]
 pub struct Registrar {
     /// Positions among the catalog's sources.
     sources: Vec<usize>,
-    route: String,
+    pub route: String,
+    /// The route's own text, if it is one literal.
+    pub literal: Option<Name>,
+}
+
+impl Registrar {
+    pub fn sources<'p>(&self, project: &Project<'p>) -> impl Iterator<Item = &'p Source> + Clone {
+        let at = |&position: &usize| project.catalog.sources().nth(position);
+        self.sources.iter().filter_map(at).map(|(_, source)| source)
+    }
 }
 
 fn origin_of(source: &Source) -> Origin {
@@ -217,7 +226,7 @@ impl<'p> Evaluator<'p> {
         {
             return None;
         }
-        let (written, catalog) = (self.written_out(item, parameter), &self.project.catalog);
+        let written = self.written_out(item, parameter);
         let mentions = |word: &String| occurrences(&written, word).next().is_some();
         let takes = |source: &&Source| {
             !source.except.iter().any(mentions)
@@ -229,11 +238,7 @@ impl<'p> Evaluator<'p> {
         };
         let mut values = Vec::new();
         for registrar in registrars {
-            let mut sources = registrar
-                .sources
-                .iter()
-                .filter_map(|&position| catalog.sources().nth(position))
-                .map(|(_, source)| source);
+            let mut sources = registrar.sources(self.project);
             let Some(source) = sources.clone().find(takes) else {
                 if !self.is_closed(declared) {
                     values.extend(sources.find_map(|source| {
@@ -242,14 +247,6 @@ impl<'p> Evaluator<'p> {
                 }
                 continue;
             };
-            if source.typed_route.iter().any(|pattern| {
-                registrar
-                    .route
-                    .contains(&pattern.replace("{name}", &parameter.name))
-            }) {
-                values.push(Value::Scalar);
-                continue;
-            }
             let mut input = self.input(vec![source], at)?;
             input
                 .sources
@@ -258,11 +255,12 @@ impl<'p> Evaluator<'p> {
                 || source.origin != SourceOrigin::Remote
                 || self.project.conventions.has_crates
                 || !self.is_closed(declared);
-            values.push(if is_trusted {
+            let input = if is_trusted {
                 self.conform(input, declared)
             } else {
                 input.into()
-            });
+            };
+            values.push(self.routed(registrar, (function, index), input, at));
         }
         (!values.is_empty()).then(|| Value::union(values))
     }
@@ -309,6 +307,7 @@ impl<'p> Evaluator<'p> {
             registrars.extend((!sources.is_empty()).then(|| Registrar {
                 sources,
                 route: decorator.span.text(text).to_owned(),
+                literal: None,
             }));
         }
         let class = project.owner(item).filter(|_| is_item);
@@ -337,6 +336,7 @@ impl<'p> Evaluator<'p> {
         registrars.extend((!sources.is_empty()).then(|| Registrar {
             sources,
             route: route(),
+            literal: None,
         }));
         registrars
     }
@@ -382,7 +382,8 @@ impl<'p> Evaluator<'p> {
     /// The frameworks to which a call hands the functions that it is given.
     pub fn registrar_at(&self, frame: FrameId, node: NodeId) -> Option<Registrar> {
         let (graph, file) = (self.graph(frame), self.item(frame).file);
-        let name = graph.callee_name(graph.call(node)?.callee);
+        let call = graph.call(node)?;
+        let name = graph.callee_name(call.callee);
         let registers = |(library, source): &(&Library, &Source)| {
             source.registrars.iter().any(|known| known == name)
                 && self.project.imports_library(file, library)
@@ -391,6 +392,13 @@ impl<'p> Evaluator<'p> {
         (!sources.is_empty()).then(|| Registrar {
             sources,
             route: graph.span(node).text(self.project.text(file)).to_owned(),
+            literal: call
+                .arguments
+                .first()
+                .and_then(|first| match graph.node(first.value.node) {
+                    Node::Constant(Constant::Text(text)) => Some(text.clone()),
+                    _ => None,
+                }),
         })
     }
 }

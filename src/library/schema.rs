@@ -4,6 +4,8 @@
 //! `text` matches `sqlalchemy.text` and `sqlalchemy.sql.expression.text`, and
 //! `Statement.from_string` matches `sea_orm::Statement::from_string`. Macros end in `!`.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 
 use super::operation::Operation;
@@ -135,6 +137,12 @@ pub struct Source {
     pub only_types: Vec<String>,
     /// Text in the route that makes a parameter a number or the like: `<int:{name}>`.
     pub typed_route: Vec<String>,
+    /// Text in the route, with the regular expression that it makes a parameter match.
+    pub matched_route: BTreeMap<String, String>,
+    /// Whether a route may be a regular expression, whose named groups are the parameters.
+    pub regex_route: bool,
+    /// The one of `attributes` that maps the names in the route to their values.
+    pub route_parts: Option<String>,
     /// Whether the framework rejects input that does not fit a parameter's declared type.
     pub enforces_types: bool,
 }

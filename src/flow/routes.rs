@@ -1,0 +1,167 @@
+//! What a route lets through to its handler: `<int:key>`, `<slug:name>`, `(?P<year>\d+)`.
+
+use std::sync::Arc;
+
+use super::checks::{check_of_group, checked};
+use super::evaluator::{At, Evaluator, Mode};
+use super::members::patched;
+use super::sources::Registrar;
+use super::spelling::{is_use, spellings, written_path};
+use super::value::{Lazy, Value};
+use crate::library::Source;
+use crate::project::{ItemId, Symbol, occurrences};
+use crate::syntax::form::{ParameterKind, Span};
+use crate::syntax::outline::ItemKind;
+use crate::template::Check;
+
+impl<'p> Evaluator<'p> {
+    /// A parameter of a handler, as its routes narrow it.
+    pub fn routed(
+        &mut self,
+        registrar: &Registrar,
+        (function, index): (u32, u32),
+        input: Value<'p>,
+        at: At,
+    ) -> Value<'p> {
+        let handler = Some(self.item(at.frame)).filter(|_| function == 0);
+        let parameter =
+            &self.graph(at.frame).functions[function as usize].parameters[index as usize];
+        let name = &parameter.name;
+        if let Some(own) = self.admitted(std::slice::from_ref(registrar), name, &input) {
+            let has_other_use = handler.is_some_and(|handler| self.routes(handler).is_none());
+            let direct = has_other_use.then(|| self.passed_directly(index, at));
+            return Value::union([own].into_iter().chain(direct));
+        }
+        match handler {
+            Some(handler) if parameter.kind == ParameterKind::KeywordRest => {
+                self.routed_parts(handler, input)
+            }
+            Some(handler) if occurrences(&registrar.route, name).next().is_none() => self
+                .admitted(&self.routes_in_tables(handler), name, &input)
+                .unwrap_or(input),
+            _ => input,
+        }
+    }
+
+    /// The map of all the parts of a URL, with those narrowed that every route narrows.
+    pub fn routed_parts(&mut self, handler: ItemId, parts: Value<'p>) -> Value<'p> {
+        let routes = self.routes_in_tables(handler);
+        let Some(first) = routes.first() else {
+            return parts;
+        };
+        let names = first
+            .route
+            .split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+        names.fold(parts.clone(), |map, name| {
+            match self.admitted(&routes, name, &parts) {
+                Some(part) => patched(
+                    Lazy::Ready(map),
+                    format!("[{name}").into(),
+                    Lazy::Ready(part),
+                ),
+                None => map,
+            }
+        })
+    }
+
+    fn admitted(&self, routes: &[Registrar], name: &str, input: &Value<'p>) -> Option<Value<'p>> {
+        let by_route = |registrar: &Registrar| {
+            let has = |part: &String| registrar.route.contains(&part.replace("{name}", name));
+            let by_source = |source: &Source| {
+                if source.typed_route.iter().any(has) {
+                    return Some(Value::Scalar);
+                }
+                let check = match source.matched_route.iter().find(|(part, _)| has(part)) {
+                    Some((_, pattern)) => Check::Matches(format!(r"\A(?:{pattern})\z").into()),
+                    None => {
+                        let written = registrar.literal.as_ref().filter(|_| source.regex_route)?;
+                        let pattern =
+                            crate::syntax::frontend(self.project.language).pattern(written, "");
+                        check_of_group(&pattern, &Value::literal(name))?
+                    }
+                };
+                Some(checked(input, &check))
+            };
+            registrar.sources(self.project).find_map(by_source)
+        };
+        let values: Option<Vec<_>> = routes.iter().map(by_route).collect();
+        values.filter(|all| !all.is_empty()).map(Value::union)
+    }
+
+    /// The routes of a handler that does not declare its own, if they are all that leads to it.
+    fn routes_in_tables(&self, handler: ItemId) -> Arc<[Registrar]> {
+        let mut sources = self.project.catalog.sources();
+        let has_tables = sources
+            .any(|(_, source)| !source.registrars.is_empty() && !source.typed_route.is_empty());
+        has_tables
+            .then(|| self.routes(handler))
+            .flatten()
+            .unwrap_or_default()
+    }
+
+    /// The calls that register a function or the class of a method, unless it has another use.
+    fn routes(&self, handler: ItemId) -> Option<Arc<[Registrar]>> {
+        let project = self.project;
+        let view = match project.item(handler).kind {
+            ItemKind::Class => handler,
+            _ => project.owner(handler).unwrap_or(handler),
+        };
+        self.shared.routes.get(&view, || {
+            let heirs = match project.item(view).kind {
+                ItemKind::Class => project.descendants(view)?,
+                _ => &[],
+            };
+            let mut routes = Vec::new();
+            for &view in heirs.iter().chain([&view]) {
+                self.add_routes(view, &mut routes)?;
+            }
+            Some(routes.into())
+        })
+    }
+
+    /// Fails at a use of the view that is not in a route.
+    fn add_routes(&self, view: ItemId, routes: &mut Vec<Registrar>) -> Option<()> {
+        let project = self.project;
+        let name = &project.item(view).name;
+        let mut files = project.files_naming(view.file, name);
+        files.retain(|&file| file == view.file || !project.is_test_file(file));
+        for file in files {
+            let text = project.text(file);
+            for spelled in spellings(text, name) {
+                let is_used = |&at: &usize| {
+                    is_use(text, at, spelled.len()) || text[at + spelled.len()..].starts_with('.')
+                };
+                for at in occurrences(text, &spelled).filter(is_used) {
+                    let Some(user) = project.item_at(file, at).filter(|&user| {
+                        project.item(user).body_start.is_none()
+                            && !project.is_import(user)
+                            && project.owner(user) != Some(view)
+                    }) else {
+                        continue;
+                    };
+                    let path = written_path(text, at, spelled.len());
+                    let head = path.segments.first().map_or("", |head| head.as_str());
+                    if project.resolve_type(user, &path) == Symbol::Item(view)
+                        || project.imports_locally(user, head)
+                    {
+                        routes.push(self.route_around(user, Span::new(at, at + spelled.len()))?);
+                    }
+                }
+            }
+        }
+        Some(())
+    }
+
+    /// The innermost call around a place that registers a handler.
+    fn route_around(&self, item: ItemId, place: Span) -> Option<Registrar> {
+        let mut shapes = Evaluator::new(self.shared, Mode::Shape);
+        let frame = shapes.open(item, None, 0);
+        let graph = shapes.graph(frame);
+        let mut around: Vec<_> = graph.calls.clone();
+        around.retain(|&call| graph.span(call).contains(place));
+        around.sort_by_key(|&call| graph.span(call).range().len());
+        around
+            .into_iter()
+            .find_map(|call| shapes.registrar_at(frame, call))
+    }
+}
