@@ -183,9 +183,13 @@ impl<'p> Evaluator<'p> {
                     before.clone()
                 }
                 _ if is_text || *operation == Operation::Append => {
+                    let added = match this.force(&last) {
+                        lines @ Value::Collection(_) => this.join(&lines, Text::literal(""), at),
+                        added => this.text_of(&added, at),
+                    };
                     let mut parts = vec![
                         (this.text_of(before, at), at.span),
-                        (this.text_of_lazy(&last, at), this.span_within(&last, at)),
+                        (added, this.span_within(&last, at)),
                     ];
                     if *operation == Operation::Insert {
                         parts.reverse();

@@ -33,8 +33,11 @@ impl<'p> Evaluator<'p> {
         {
             return filled;
         }
+        let is_buffer = self.mode == Mode::Full && shares_objects && self.is_buffer(frame, before);
         let is_inert = |one: &Value<'p>| match one {
-            Value::Text(text) => shares_objects && !text.has_hole() && handed != Handed::Receiver,
+            Value::Text(text) => {
+                shares_objects && !is_buffer && !text.has_hole() && handed != Handed::Receiver
+            }
             Value::Opaque(_) | Value::Collection(_) | Value::Object(_) | Value::Patched(_) => false,
             _ => true,
         };
@@ -137,7 +140,7 @@ impl<'p> Evaluator<'p> {
             (
                 Target::Function(_) | Target::Method { .. } | Target::Unknown(_),
                 Handed::Argument(position),
-            ) if arguments[position as usize].passing == Passing::Mutable => {
+            ) if is_buffer || arguments[position as usize].passing == Passing::Mutable => {
                 let receiver =
                     if let Node::Member(receiver, _) = self.graph(frame).node(call.callee) {
                         Some(self.lazy(frame, *receiver))
@@ -163,6 +166,16 @@ impl<'p> Evaluator<'p> {
                 .into_iter()
                 .map(|result| result.unwrap_or_else(|| value.clone())),
         )
+    }
+
+    /// Whether an object was made as a buffer, which those who are handed it can write to.
+    fn is_buffer(&self, frame: FrameId, node: NodeId) -> bool {
+        let graph = self.graph(frame);
+        graph.call(graph.object(node)).is_some_and(|call| {
+            self.project
+                .catalog
+                .makes_buffer(graph.callee_name(call.callee))
+        })
     }
 
     /// Whether a callee that checks `node` checks the subject: it is that, give or take letter case

@@ -35,7 +35,7 @@ impl<'p> Evaluator<'p> {
         let subject = subject.or_else(|| {
             matches!(
                 operation,
-                Operation::List | Operation::Rearrange | Operation::Dict
+                Operation::List | Operation::Rearrange | Operation::Dict | Operation::DefaultDict
             )
             .then(|| Value::tuple([]))
         })?;
@@ -57,6 +57,17 @@ impl<'p> Evaluator<'p> {
             Operation::Once => many(subject),
             Operation::Dict => {
                 Value::collection(CollectionKind::Map, self.keyword_items(operands.all, at))
+            }
+            Operation::DefaultDict => {
+                let mut items = self.keyword_items(operands.rest(), at);
+                if let Value::Function(factory) = &subject {
+                    let any = Item {
+                        key: Some(Lazy::Ready(Value::fixed_text())),
+                        ..Item::many(self.invoke(factory, &[], at))
+                    };
+                    items.insert(0, any);
+                }
+                Value::collection(CollectionKind::Map, items)
             }
             Operation::Keys | Operation::Values | Operation::Items => {
                 let part = |item: Item<'p>| match operation {
@@ -89,10 +100,13 @@ impl<'p> Evaluator<'p> {
             }
             Operation::Zip => {
                 let lists: Vec<_> = operands.positional().map(|list| self.force(list)).collect();
+                let filler = self.force_all(operands.keyword("fillvalue"));
                 many(Value::tuple(
                     lists
                         .iter()
-                        .map(|list| Lazy::Ready(self.element(list, at)))
+                        .map(|list| {
+                            Lazy::Ready(Value::union([self.element(list, at), filler.clone()]))
+                        })
                         .collect::<Vec<_>>(),
                 ))
             }
@@ -143,6 +157,7 @@ impl<'p> Evaluator<'p> {
                 self.operand(operands, 1)
                     .filter(|_| !operands.is_method)
                     .unwrap_or(Value::Never),
+                self.force_all(operands.keyword("default")),
             ]),
             Operation::Difference => self.common(&subject, None, at),
             Operation::Choose => {
@@ -206,7 +221,13 @@ impl<'p> Evaluator<'p> {
                 let result = if matches!(element, Value::Never) {
                     element
                 } else {
-                    self.call_value(function, &[element.into()], at)
+                    // `map(function, first, second)`
+                    let mut arguments = vec![element.into()];
+                    for other in operands.positional().skip(2).filter(|_| function_first) {
+                        let other = self.force(other);
+                        arguments.push(self.element(&other, at).into());
+                    }
+                    self.call_value(function, &arguments, at)
                 };
                 let is_iterator = subject.alternatives().iter().any(|one| {
                     matches!(

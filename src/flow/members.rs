@@ -215,6 +215,15 @@ impl<'p> Evaluator<'p> {
     ) -> Value<'p> {
         match owner {
             Value::Never | Value::None => Value::Never,
+            // `uuid4().hex`
+            Value::Scalar
+                if matches!(
+                    self.project.catalog.method(name, None),
+                    Some(Meaning::Escapes(_))
+                ) =>
+            {
+                Value::harmless_text()
+            }
             Value::Bool(_) | Value::Integer(_) | Value::Scalar => Value::Scalar,
             Value::Namespace(module) => match self.project.module_member(module, name) {
                 Some(symbol) => self.symbol(symbol, name, at),

@@ -195,13 +195,15 @@ impl<'p> Evaluator<'p> {
             Operation::ReadFile => self.named_sql_file(at)?,
             // A format's other characters are copied out.
             Operation::FormatTime => {
-                match self.in_mode(Mode::Shape, |this| this.operand(operands, 1)) {
+                let position = usize::from(operands.is_method);
+                match self.in_mode(Mode::Shape, |this| this.operand(operands, position)) {
                     Some(Value::Opaque(format)) if format.provenance.origin == Origin::Remote => {
                         self.part_of(&format, at).into()
                     }
-                    _ => Value::Scalar,
+                    _ => Value::harmless_text(),
                 }
             }
+            Operation::HarmlessText => Value::harmless_text(),
             Operation::Fields => {
                 let record = self.operand(operands, 0)?;
                 self.fields_of(&record, at)?
@@ -238,10 +240,13 @@ impl<'p> Evaluator<'p> {
             | Operation::Test
             | Operation::Succeeded
             | Operation::Failed => Value::Scalar,
-            Operation::Sum => match self.in_mode(Mode::Shape, |this| this.operand(operands, 1)) {
-                Some(Value::Collection(_)) => return None,
-                _ => Value::Scalar,
-            },
+            Operation::Sum => {
+                let start = operands.get(1).or(operands.keyword("start"));
+                match start.map(|start| self.in_mode(Mode::Shape, |this| this.force(start))) {
+                    Some(Value::Collection(_)) => return None,
+                    _ => Value::Scalar,
+                }
+            }
             Operation::EmptyList => Value::tuple([]),
             Operation::EmptyDict => Value::collection(CollectionKind::Map, Vec::new()),
             Operation::EmptyText => Value::literal(""),
@@ -249,6 +254,8 @@ impl<'p> Evaluator<'p> {
                 let subject = self.operand(operands, 0)?;
                 self.escaped(&subject, Encoding::Decode, at)
             }
+            // `model.copy(update=changes)`
+            Operation::Pass if operands.keyword("update").is_some() => return None,
             Operation::Pass => {
                 let subject = self.operand(operands, 0)?;
                 self.unwrapped(&subject)

@@ -84,9 +84,13 @@ impl<'p> Evaluator<'p> {
             {
                 self.join(value, Text::literal(""), at)
             }
-            // Python writes a list as the `repr` of its elements.
-            Value::Collection(_) => {
-                let element = self.element(value, at);
+            // Python writes a list as the `repr` of its elements, and a map with its values.
+            Value::Collection(all) => {
+                let entries = all.items.iter().filter(|item| item.key.is_some());
+                let element = Value::union([
+                    self.element(value, at),
+                    self.force_all(entries.map(|item| &item.value)),
+                ]);
                 let element = self.each(&element, |this, one| {
                     if matches!(one, Value::Collection(_)) {
                         this.derived(at, vec![Lazy::Ready(one.clone())]).into()
@@ -164,11 +168,15 @@ impl<'p> Evaluator<'p> {
     }
 
     pub fn add(&mut self, terms: &[Operand], at: At) -> Value<'p> {
-        let mut values = Vec::new();
+        let (mut values, mut has_text) = (Vec::new(), None);
         for term in terms {
             match self.value(at.frame, term.node) {
                 // Text and a number do not add up, so this is arithmetic.
-                Value::Integer(_) | Value::Scalar | Value::Bool(_) => return Value::Scalar,
+                Value::Integer(_) | Value::Bool(_) => return Value::Scalar,
+                // What comes from a scalar, or is declared to be one, can still be text.
+                Value::Scalar if !*has_text.get_or_insert_with(|| self.has_text(terms, at)) => {
+                    return Value::Scalar;
+                }
                 value => values.push(value),
             }
         }
@@ -202,6 +210,16 @@ impl<'p> Evaluator<'p> {
             .map(|(value, term)| (self.text_of(value, at), term.span))
             .collect();
         Value::Text(Text::splice(parts, at))
+    }
+
+    fn has_text(&mut self, terms: &[Operand], at: At) -> bool {
+        terms.iter().any(|term| {
+            let shape = self.shape(at.frame, term.node);
+            matches!(shape.alternatives().last(), Some(Value::Text(_)))
+                || shape
+                    .opaques()
+                    .any(|opaque| matches!(opaque.shape, Shape::Text))
+        })
     }
 
     pub fn percent(&mut self, left: Operand, right: Operand, at: At) -> Value<'p> {

@@ -57,7 +57,11 @@ impl<'p> Evaluator<'p> {
     ) -> Option<Value<'p>> {
         let at = operands.at;
         Some(match operation {
-            Operation::Text => match self.operand(operands, 0).unwrap_or(Value::literal("")) {
+            Operation::Text | Operation::Buffer => match operands
+                .all
+                .first()
+                .map_or(Value::literal(""), |first| self.force(&first.value))
+            {
                 Value::Opaque(opaque)
                     if matches!(
                         opaque.shape,

@@ -320,6 +320,11 @@ impl<'p> Value<'p> {
         Self::Text(Text::stand_in("x"))
     }
 
+    /// Text that is as harmless as a number, and unlike one can be added to more text.
+    pub fn harmless_text() -> Self {
+        Self::Text(Text::stand_in("1"))
+    }
+
     pub fn as_literal(&self) -> Option<&Name> {
         match self {
             Self::Text(text) => text.as_literal(),

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::builder::Builder;
 use super::places::{Place, Read};
 use super::{Key, Node, NodeId, Operand};
-use crate::syntax::form::{Constant, Operator, Pattern};
+use crate::syntax::form::{Constant, Kind, Operator, Pattern};
 
 impl Builder {
     /// Binds the pattern's names. Gives its condition, unless it matches everything.
@@ -28,6 +28,26 @@ impl Builder {
                     root: value.node,
                     is_lookup: false,
                 });
+                None
+            }
+            // `items[1:] = more` leaves the elements of both in any order.
+            Pattern::Place(target) if matches!(target.kind, Kind::Slice(..)) => {
+                if let Kind::Slice(whole, _) = target.kind
+                    && let (base, Some(place)) = self.read(*whole)
+                {
+                    let key = Key::Computed(self.add(Node::Unknown(Vec::new()), span));
+                    let value = at(self.add(Node::Element(value.node), span));
+                    let changed = self.add(
+                        Node::With {
+                            base,
+                            key,
+                            value,
+                            refines: false,
+                        },
+                        span,
+                    );
+                    self.change(&place, at(changed));
+                }
                 None
             }
             Pattern::Place(target) => {

@@ -178,6 +178,12 @@ impl<'l> Catalog<'l> {
         own.or_else(other).map(|&(.., meaning)| meaning)
     }
 
+    /// Whether a function with this last name may make a buffer.
+    pub fn makes_buffer(&self, name: &str) -> bool {
+        let mut entries = self.functions.get(name).into_iter().flatten();
+        entries.any(|(.., meaning)| matches!(meaning, Meaning::Does(Operation::Buffer)))
+    }
+
     /// Whether a method of this name calls its receiver, as a task's `delay` does.
     pub fn invokes(&self, name: &str) -> bool {
         matches!(

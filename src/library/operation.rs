@@ -26,8 +26,10 @@ pub enum Operation {
     Log,
     /// Never returns.
     Diverge,
-    /// Gives a number, or anything else whose text cannot hold SQL.
+    /// Gives a number, or anything else that is no text and whose text cannot hold SQL.
     Scalar,
+    /// Gives text that cannot hold SQL, such as a digest.
+    HarmlessText,
     Length,
     /// Gives a number if the subject is text. A document or a store gives what it holds.
     Position,
@@ -48,6 +50,8 @@ pub enum Operation {
 
     Text,
     EmptyText,
+    /// Gives text that changes in place, even in a language whose own text does not.
+    Buffer,
     /// `separator.join(items)`
     JoinWith,
     /// `items.join(separator)`
@@ -91,6 +95,8 @@ pub enum Operation {
     Collect,
     Dict,
     EmptyDict,
+    /// Like `Dict`, after a function that gives the value for any other key.
+    DefaultDict,
     Keys,
     Values,
     Items,
