@@ -39,7 +39,7 @@ impl<'p> Evaluator<'p> {
         self.each(template, |this, template| match template {
             Value::Integer(_) | Value::Scalar | Value::Bool(_) => Value::Scalar,
             Value::None => Value::Never,
-            Value::Text(text) => {
+            Value::Text(text) if !text.is_fixed() => {
                 let mut filler = Filler {
                     syntax,
                     filling,
@@ -251,16 +251,18 @@ impl<'p> Evaluator<'p> {
                 ))
             }
             // The marker may be in a part that is not known.
-            Part::Hole(_) if !template.has_sql() => Some(Text::hole(
-                self.derived(
-                    at,
-                    vec![
-                        Lazy::Ready(Value::Text(part.clone())),
-                        Lazy::Ready(Value::Text(value.clone())),
-                    ],
-                )
-                .shaped(Shape::Text),
-            )),
+            known if (matches!(known, Part::Hole(_)) || part.is_fixed()) && !template.has_sql() => {
+                Some(Text::hole(
+                    self.derived(
+                        at,
+                        vec![
+                            Lazy::Ready(Value::Text(part.clone())),
+                            Lazy::Ready(Value::Text(value.clone())),
+                        ],
+                    )
+                    .shaped(Shape::Text),
+                ))
+            }
             _ => None,
         })
     }

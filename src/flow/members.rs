@@ -457,10 +457,12 @@ impl<'p> Evaluator<'p> {
         if name == "__class__" {
             return Value::Class(class);
         }
-        if self.is_enumeration(class)
-            && matches!(name.as_str(), "value" | "name" | "label" | "_value_")
-        {
-            return Value::fixed_text();
+        match name.as_str() {
+            "value" | "_value_" if self.is_enumeration(class) => {
+                return self.enum_value(class, opaque.map(Rc::as_ref), at);
+            }
+            "name" | "label" if self.is_enumeration(class) => return Value::fixed_text(),
+            _ => {}
         }
         if let Some(source) = self.source_on_self(class, name, at) {
             let has_fields = source.sources.iter().any(|source| source.declared_fields);

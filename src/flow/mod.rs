@@ -19,6 +19,7 @@ mod conversion;
 mod databases;
 mod decorators;
 mod effects;
+mod enums;
 mod escapers;
 mod evaluator;
 mod fields;

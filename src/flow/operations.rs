@@ -200,6 +200,9 @@ impl<'p> Evaluator<'p> {
                     Some(Value::Opaque(format)) if format.provenance.origin == Origin::Remote => {
                         self.part_of(&format, at).into()
                     }
+                    Some(Value::Text(format)) if format.has_sql() => {
+                        self.operand(operands, position)?
+                    }
                     _ => Value::harmless_text(),
                 }
             }

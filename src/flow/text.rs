@@ -87,6 +87,15 @@ impl<'p> Text<'p> {
         Self::new(Part::Literal(text.into()))
     }
 
+    /// Text that the program spells out somewhere, and that may be a template.
+    pub fn fixed() -> Self {
+        Self::stand_in("x")
+    }
+
+    pub fn is_fixed(&self) -> bool {
+        matches!(self.part(), Part::StandIn("x"))
+    }
+
     pub fn stand_in(example: &'static str) -> Self {
         Self::new(Part::StandIn(example))
     }

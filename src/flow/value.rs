@@ -317,7 +317,7 @@ impl<'p> Value<'p> {
 
     /// Text that the program spells out somewhere, such as an enum's name.
     pub fn fixed_text() -> Self {
-        Self::Text(Text::stand_in("x"))
+        Self::Text(Text::fixed())
     }
 
     /// Text that is as harmless as a number, and unlike one can be added to more text.
