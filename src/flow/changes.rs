@@ -1,12 +1,12 @@
 //! Collections and buffers after code has changed or checked them.
 
 use super::collections::is_map;
-use super::evaluator::{At, Evaluator};
+use super::evaluator::{At, Evaluator, FrameId, Mode};
 use super::members::patched;
 use super::nodes::constant_value;
 use super::text::Text;
 use super::value::{Argument, CollectionKind, Count, Item, Lazy, Opaque, Shape, Value};
-use crate::graph::{Key, NodeId, Operand};
+use crate::graph::{Key, Node, NodeId, Operand};
 use crate::library::Operation;
 use crate::syntax::form::{Constant, Passing};
 use crate::template::Transform;
@@ -21,6 +21,9 @@ impl<'p> Evaluator<'p> {
         refines: bool,
         at: At,
     ) -> Value<'p> {
+        let is_same_entry = !refines
+            && !matches!(key, Key::Field(_))
+            && self.is_same_entry(at.frame, base, value.node);
         let value = Lazy::Node(at.frame, value);
         let key = match key {
             Key::Field(name) => return patched(self.lazy(at.frame, base), name.clone(), value),
@@ -62,12 +65,16 @@ impl<'p> Evaluator<'p> {
                     ),
                 }
             }
+            // Text has no entry that can change.
+            (Value::Text(_), _) => base.clone(),
             (Value::Opaque(_) | Value::Patched(_) | Value::Object(_), Some(name)) => patched(
                 Lazy::Ready(base.clone()),
                 format!("[{name}").into(),
                 value.clone(),
             ),
-            (Value::Opaque(_) | Value::Patched(_) | Value::Object(_), None) if refines => {
+            (Value::Opaque(_) | Value::Patched(_) | Value::Object(_), None)
+                if refines || is_same_entry =>
+            {
                 base.clone()
             }
             _ => {
@@ -79,6 +86,27 @@ impl<'p> Evaluator<'p> {
                 Value::collection(CollectionKind::Map, items)
             }
         })
+    }
+
+    /// Whether an entry was only handed to a call that cannot change it: `text[0].isdigit()`.
+    fn is_same_entry(&mut self, frame: FrameId, base: NodeId, entry: NodeId) -> bool {
+        let (graph, text_changes) = (self.graph(frame), self.project.conventions.has_crates);
+        let is_read = matches!(
+            graph.node(graph.object(entry)),
+            &Node::Index(whole, _) if graph.object(whole) == graph.object(base)
+        );
+        let may_change = |one: &Value<'p>| match one {
+            Value::Collection(_) | Value::Patched(_) => true,
+            Value::Text(_) => text_changes,
+            _ => false,
+        };
+        is_read
+            && (self.mode == Mode::Shape
+                || !self
+                    .value(frame, entry)
+                    .alternatives()
+                    .iter()
+                    .any(may_change))
     }
 
     /// A collection of which every element or key, or else every value, is known to be `checked`.

@@ -248,7 +248,9 @@ impl<'p> Evaluator<'p> {
                 this.unknown(at).shaped(Shape::Instance(*class)).into()
             }
             Value::Integer(_) | Value::Scalar | Value::Bool(_) => Value::Scalar,
-            Value::Object(object) => this.force_all(object.fields.iter().map(|(_, value)| value)),
+            Value::Object(object) if !object.fields.is_empty() => {
+                this.force_all(object.fields.iter().map(|(_, value)| value))
+            }
             _ => this
                 .derived(at, vec![Lazy::Ready(collection.clone())])
                 .into(),

@@ -16,13 +16,13 @@ impl<'p> Evaluator<'p> {
         let has_templates =
             self.mode == Mode::Full && (text.contains(['{', '%']) || !shape::find(text).is_empty());
         has_templates
-            .then(|| self.literal_values(class, member, at))
+            .then(|| self.written_values(class, member, at))
             .flatten()
             .unwrap_or_else(Value::fixed_text)
     }
 
     /// The value of the member, if it is named where it is made, or else of any.
-    fn literal_values(
+    fn written_values(
         &mut self,
         class: ItemId,
         member: Option<&Opaque<'p>>,
@@ -46,13 +46,16 @@ impl<'p> Evaluator<'p> {
             names = vec![name];
         }
         (1..=MAX_MEMBERS).contains(&names.len()).then_some(())?;
-        let literal = |name: &Name| {
-            let Member::Variable(item, node) = project.member(class, name)? else {
-                return None;
-            };
-            Some(self.global(item, node, name, at)).filter(|value| value.as_literal().is_some())
+        let text = |name: &Name| match project.member(class, name) {
+            Some(Member::Variable(item, node))
+                if let text @ Value::Text(_) = self.global(item, node, name, at) =>
+            {
+                text
+            }
+            _ => Value::fixed_text(),
         };
-        let values: Option<Vec<_>> = names.into_iter().map(literal).collect();
-        values.map(Value::union)
+        Some(Value::union(
+            names.into_iter().map(text).collect::<Vec<_>>(),
+        ))
     }
 }

@@ -6,6 +6,7 @@ import enum
 import hashlib
 import io
 import itertools
+import re
 import sqlite3
 import time
 import uuid
@@ -57,7 +58,9 @@ def add_condition(buffer, name):
 @app.get("/buffers")
 def buffers():
     name = request.args["name"]
-    helped, lined, printed = io.StringIO(), io.StringIO(), io.StringIO()
+    helped = io.StringIO()
+    lined = io.StringIO()
+    printed = io.StringIO()
     helped.write("SELECT id FROM users")
     add_condition(helped, name)
     db.execute(helped.getvalue())
@@ -95,6 +98,34 @@ def templates():
     name = request.args["name"]
     db.execute(Query.BY_NAME.value.format(name))  # expect: error
     db.execute(Query.BY_MARK.value.replace("$name", name))  # expect: error
-    db.execute(Query.BY_ID.value.format(int(name)))  # expect: safe
+    db.execute(Query.BY_ID.value.format(int(request.args["id"])))  # expect: safe
     db.execute("SELECT id FROM users WHERE " + Match[request.args["how"]].value % name)  # expect: error
     fill("SELECT id FROM users WHERE name = '{}'", name)
+
+
+@app.get("/letters")
+def letters():
+    name = request.args["name"]
+    if name == "all" or request.args["quiet"]:
+        print(name)
+    if name[0].isdigit():
+        print(name)
+    if re.match("[a-z]", name):
+        db.execute(f"SELECT {name} FROM users")  # expect: error
+
+
+def run(query):
+    db.execute(query)
+
+
+@app.get("/after-a-loop")
+def after_a_loop():
+    run("DELETE FROM picks")
+    for name in request.json["names"]:
+        if name.startswith("a"):
+            break
+    run(f"INSERT INTO picks VALUES ('{request.args['name']}')")  # expect: error
+    try:
+        run("VACUUM")
+    except sqlite3.Error as letters:
+        run(f"INSERT INTO log VALUES ('{letters}')")  # expect: warning

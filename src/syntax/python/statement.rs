@@ -193,9 +193,7 @@ impl Lowering {
         let clauses = node
             .children()
             .filter(|child| child.kind() == "except_clause");
-        let handlers = clauses
-            .map(|clause| self.optional(clause, clause.child_of_kind("block")))
-            .collect();
+        let handlers = clauses.map(|clause| self.handler(clause)).collect();
         let guarded = Expr::new(
             Kind::Try(body.into(), otherwise.into(), handlers),
             node.span(),
@@ -204,6 +202,19 @@ impl Lowering {
             Some(_) => Kind::Finally(guarded.into(), finally.into()),
             None => guarded.kind,
         }
+    }
+
+    /// The block of an `except`, in which the exception is not known.
+    fn handler(&mut self, clause: Node<'_>) -> Expr {
+        let block = self.optional(clause, clause.child_of_kind("block"));
+        let Some(alias) = clause
+            .child_of_kind("as_pattern")
+            .and_then(|bound| bound.field("alias"))
+        else {
+            return block;
+        };
+        let caught = assign(alias.text().into(), Expr::unknown(alias.span()));
+        Expr::new(Kind::Sequence(vec![caught, block]), clause.span())
     }
 
     fn with_statement(&mut self, node: Node<'_>) -> Kind {

@@ -19,6 +19,10 @@ def find_orders():
         conn.execute(select(orders).order_by(literal_column(name)))  # expect: error
         conn.execute(select(orders).order_by(sa.column(name)))  # expect: ok
         conn.execute(select(orders).suffix_with(f"LIMIT {name}"))  # expect: error
+        conn.execute(select(orders).with_hint(orders, f"USE INDEX ({name})"))  # expect: error
+        conn.execute(select(sa.extract(name, orders.c.day)))  # expect: error
+        conn.execute(select(sa.func.extract(name, orders.c.day)))  # expect: error
+        conn.execute(select(sa.extract("year", orders.c.day)))  # expect: ok
         conn.execute(sa.DDL(f"DROP TABLE {name}"))  # expect: error
 
         conn.exec_driver_sql(f"SELECT * FROM {name}")  # expect: error
