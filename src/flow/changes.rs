@@ -72,9 +72,7 @@ impl<'p> Evaluator<'p> {
                 format!("[{name}").into(),
                 value.clone(),
             ),
-            (Value::Opaque(_) | Value::Patched(_) | Value::Object(_), None)
-                if refines || is_same_entry =>
-            {
+            (one, _) if !matches!(one, Value::Collection(_)) && (refines || is_same_entry) => {
                 base.clone()
             }
             _ => {

@@ -5,7 +5,7 @@ use super::value::{Argument, Collection, CollectionKind, Count, Item, Lazy, Opaq
 use crate::graph::Operand;
 use crate::library::Operation;
 use crate::syntax::form::{Passing, Type};
-use crate::template::{Step, Transform};
+use crate::template::{Check, Step, Transform};
 
 pub fn is_map(value: &Value<'_>) -> bool {
     match value {
@@ -193,7 +193,12 @@ impl<'p> Evaluator<'p> {
             }
         }
         let part = self.part_of(whole, at);
-        match whole.shape {
+        let is_matched = |step: &Step| matches!(step, Step::Check(Check::Matches(_)));
+        let shape = match &whole.shape {
+            Shape::Unknown if whole.steps.iter().any(is_matched) => &Shape::Text,
+            shape => shape,
+        };
+        match *shape {
             Shape::Collection(declared) => match declared.written {
                 Type::List(element) => self.conform(part, declared.part(element)),
                 Type::Map(key, value) => {

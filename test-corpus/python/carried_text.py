@@ -129,3 +129,15 @@ def after_a_loop():
         run("VACUUM")
     except sqlite3.Error as letters:
         run(f"INSERT INTO log VALUES ('{letters}')")  # expect: warning
+
+
+@app.get("/initials")
+def initials():
+    name = request.args["name"]
+    if not name.isalpha():
+        return
+    name = name or None
+    if name and name[0] == "a":
+        print(name)
+    db.execute(f"SELECT id FROM users WHERE name = '{name}'")  # expect: safe
+    db.execute(f"SELECT id FROM users WHERE initial = '{name[0]}'")  # expect: safe
