@@ -39,7 +39,7 @@ impl<'p> Evaluator<'p> {
         };
         let callable = Callable::item(item, bound);
         if let Style::Passed(_) = site.style {
-            let receivers = self.bound_arguments(&callable, &[]).len();
+            let receivers = self.already_bound(&callable).len();
             arguments = self.with_leading(frame, site.node, function, receivers, arguments);
         }
         self.bound_arguments(&callable, &arguments)

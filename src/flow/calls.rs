@@ -113,19 +113,8 @@ impl<'p> Evaluator<'p> {
         callable: &Callable<'p>,
         arguments: &[Argument<'p>],
     ) -> Vec<Argument<'p>> {
-        let takes_receiver = self
-            .function(callable)
-            .is_some_and(|function| function.role != Role::Static);
-        let bound = callable
-            .bound
-            .iter()
-            .filter_map(|argument| match &argument.passing {
-                Passing::Keyword(name) if name == RECEIVER => {
-                    takes_receiver.then(|| argument.value.clone().into())
-                }
-                _ => Some(argument.clone()),
-            });
-        let mut all: Vec<_> = bound.chain(arguments.iter().cloned()).collect();
+        let mut all = self.already_bound(callable);
+        all.extend_from_slice(arguments);
         let first = all.len() - arguments.len();
         if self
             .function(callable)
@@ -134,6 +123,23 @@ impl<'p> Evaluator<'p> {
             all.insert(first, Value::Never.into());
         }
         all
+    }
+
+    /// The arguments that come before those of a call, without a receiver that is not taken.
+    pub fn already_bound(&self, callable: &Callable<'p>) -> Vec<Argument<'p>> {
+        let takes_receiver = self
+            .function(callable)
+            .is_some_and(|function| function.role != Role::Static);
+        callable
+            .bound
+            .iter()
+            .filter_map(|argument| match &argument.passing {
+                Passing::Keyword(name) if name == RECEIVER => {
+                    takes_receiver.then(|| argument.value.clone().into())
+                }
+                _ => Some(argument.clone()),
+            })
+            .collect()
     }
 
     /// The frame of a call, unless the call is recursive or too far from the root.

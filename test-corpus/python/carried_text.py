@@ -141,3 +141,13 @@ def initials():
         print(name)
     db.execute(f"SELECT id FROM users WHERE name = '{name}'")  # expect: safe
     db.execute(f"SELECT id FROM users WHERE initial = '{name[0]}'")  # expect: safe
+
+
+class Store:
+    @staticmethod
+    def select(txn, table, column, allow_none=False):
+        txn.execute(f"SELECT id FROM {table}")  # expect: error
+        txn.execute(f"SELECT {column} FROM users")  # expect: safe
+
+    def select_soon(self, pool):
+        pool.submit(self.select, request.args["table"], "id", True)
