@@ -2,7 +2,7 @@
 
 use super::collections::is_map;
 use super::evaluator::{At, Evaluator, FrameId, Mode};
-use super::members::patched;
+use super::members::{patched, with_entry};
 use super::nodes::constant_value;
 use super::text::Text;
 use super::value::{Argument, CollectionKind, Count, Item, Lazy, Opaque, Shape, Value};
@@ -67,11 +67,9 @@ impl<'p> Evaluator<'p> {
             }
             // Text has no entry that can change.
             (Value::Text(_), _) => base.clone(),
-            (Value::Opaque(_) | Value::Patched(_) | Value::Object(_), Some(name)) => patched(
-                Lazy::Ready(base.clone()),
-                format!("[{name}").into(),
-                value.clone(),
-            ),
+            (Value::Opaque(_) | Value::Patched(_) | Value::Object(_), Some(name)) => {
+                with_entry(base.clone(), name, value.clone())
+            }
             (one, _) if !matches!(one, Value::Collection(_)) && (refines || is_same_entry) => {
                 base.clone()
             }
@@ -189,10 +187,7 @@ impl<'p> Evaluator<'p> {
             before
         };
         self.each(before, |this, before| {
-            let is_text = matches!(before, Value::Text(_))
-                || before
-                    .opaques()
-                    .any(|opaque| matches!(opaque.shape, Shape::Text));
+            let is_text = before.is_text();
             let is_object = before.opaques().any(|opaque| {
                 matches!(
                     opaque.shape,

@@ -36,10 +36,7 @@ impl<'p> Evaluator<'p> {
     /// The entries that keyword arguments make.
     pub fn keyword_items(&mut self, arguments: &[Argument<'p>], at: At) -> Vec<Item<'p>> {
         let items = |argument: &Argument<'p>| match &argument.passing {
-            Passing::Keyword(name) => vec![Item {
-                key: Some(Lazy::Ready(Value::literal(name))),
-                ..Item::one(argument.value.clone())
-            }],
+            Passing::Keyword(name) => vec![Item::entry(name, argument.value.clone())],
             _ => {
                 let map = self.force(&argument.value);
                 self.entries_of(&map, at)

@@ -13,8 +13,9 @@ impl<'p> Evaluator<'p> {
     /// A member's value is fixed. It is spelled out only where it may be a query or a template.
     pub fn enum_value(&mut self, class: ItemId, member: Option<&Opaque<'p>>, at: At) -> Value<'p> {
         let text = self.project.item_text(class);
+        let is_template = || text.contains(['{', '%']) || !shape::find(text).is_empty();
         let has_templates =
-            self.mode == Mode::Full && (text.contains(['{', '%']) || !shape::find(text).is_empty());
+            self.mode == Mode::Full && self.shared.template_enums.get(&class, is_template);
         has_templates
             .then(|| self.written_values(class, member, at))
             .flatten()

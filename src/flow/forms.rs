@@ -27,7 +27,7 @@ impl<'p> Evaluator<'p> {
             .rev()
             .flat_map(|class| project.members(class));
         let names = members.map(|member| &project.item(member).name);
-        let mut items = vec![any_entry(input)];
+        let mut items = vec![Item::any_entry(input.clone())];
         for name in names {
             if let Some(Member::Variable(item, node)) = project.member(class, name) {
                 let value =
@@ -35,7 +35,7 @@ impl<'p> Evaluator<'p> {
                         Value::Scalar => Value::Scalar,
                         _ => self.after_own_checks(class, item, input, at),
                     };
-                items.push(entry(name, value));
+                items.push(Item::entry(name, Lazy::Ready(value)));
             }
         }
         Value::collection(CollectionKind::Map, items)
@@ -81,10 +81,13 @@ impl<'p> Evaluator<'p> {
         }
         let declared = entries
             .into_iter()
-            .map(|(name, values)| entry(&name, Value::union(values)));
+            .map(|(name, values)| Item::entry(&name, Lazy::Ready(Value::union(values))));
         Value::collection(
             CollectionKind::Map,
-            [any_entry(&input)].into_iter().chain(declared).collect(),
+            [Item::any_entry(input)]
+                .into_iter()
+                .chain(declared)
+                .collect(),
         )
     }
 
@@ -237,20 +240,5 @@ impl<'p> Evaluator<'p> {
         } else {
             None
         }
-    }
-}
-
-fn entry<'p>(name: &str, value: Value<'p>) -> Item<'p> {
-    Item {
-        key: Some(Lazy::Ready(Value::literal(name))),
-        ..Item::one(Lazy::Ready(value))
-    }
-}
-
-/// Stands for the entries that are not declared where they can be seen.
-fn any_entry<'p>(input: &Value<'p>) -> Item<'p> {
-    Item {
-        key: Some(Lazy::Ready(Value::fixed_text())),
-        ..Item::many(input.clone())
     }
 }

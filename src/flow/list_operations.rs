@@ -61,11 +61,7 @@ impl<'p> Evaluator<'p> {
             Operation::DefaultDict => {
                 let mut items = self.keyword_items(operands.rest(), at);
                 if let Value::Function(factory) = &subject {
-                    let any = Item {
-                        key: Some(Lazy::Ready(Value::fixed_text())),
-                        ..Item::many(self.invoke(factory, &[], at))
-                    };
-                    items.insert(0, any);
+                    items.insert(0, Item::any_entry(self.invoke(factory, &[], at)));
                 }
                 Value::collection(CollectionKind::Map, items)
             }

@@ -20,6 +20,11 @@ pub fn patched<'p>(base: Lazy<'p>, field: Name, value: Lazy<'p>) -> Value<'p> {
     Value::Patched(Rc::new(Patched { base, field, value }))
 }
 
+/// An entry is kept as a field whose name no code can spell.
+pub fn with_entry<'p>(map: Value<'p>, name: &str, value: Lazy<'p>) -> Value<'p> {
+    patched(Lazy::Ready(map), format!("[{name}").into(), value)
+}
+
 pub fn extended(path: &str, name: &str) -> Name {
     let kept = if path.len() > MAX_PATH {
         path.rsplit_once('.').map_or(path, |(start, _)| start)

@@ -133,6 +133,7 @@ pub struct Shared<'p> {
     writers: Cache<(FileId, Name), Arc<[ItemId]>>,
     aliases: Cache<FileId, Arc<[Name]>>,
     routes: Cache<ItemId, Option<Arc<[sources::Registrar]>>>,
+    template_enums: Cache<ItemId, bool>,
     roots: AtomicUsize,
     steps: AtomicUsize,
 }
@@ -152,6 +153,7 @@ pub fn run(project: &Project<'_>, request: &Request<'_>) -> Flow {
         writers: Cache::default(),
         aliases: Cache::default(),
         routes: Cache::default(),
+        template_enums: Cache::default(),
         roots: AtomicUsize::new(0),
         steps: AtomicUsize::new(0),
     };

@@ -206,12 +206,7 @@ impl<'p> Evaluator<'p> {
             )
         };
         if !holds {
-            let may_remain = |one: &&Value<'p>| {
-                !matches!(one, Value::Text(_))
-                    && !one
-                        .opaques()
-                        .any(|opaque| matches!(opaque.shape, Shape::Text))
-            };
+            let may_remain = |one: &&Value<'p>| !one.is_text();
             return kinds
                 .iter()
                 .any(is_text)

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::checks::{check_of_group, checked};
 use super::evaluator::{At, Evaluator, Mode};
-use super::members::patched;
+use super::members::with_entry;
 use super::sources::Registrar;
 use super::spelling::{is_use, spellings, written_path};
 use super::value::{Lazy, Value};
@@ -54,11 +54,7 @@ impl<'p> Evaluator<'p> {
             .split(|letter: char| !letter.is_alphanumeric() && letter != '_');
         names.fold(parts.clone(), |map, name| {
             match self.admitted(&routes, name, &parts) {
-                Some(part) => patched(
-                    Lazy::Ready(map),
-                    format!("[{name}").into(),
-                    Lazy::Ready(part),
-                ),
+                Some(part) => with_entry(map, name, Lazy::Ready(part)),
                 None => map,
             }
         })

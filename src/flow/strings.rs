@@ -111,7 +111,7 @@ impl<'p> Evaluator<'p> {
                 self.text_of(&base, at)
             }
             Value::Class(_) | Value::Function(_) | Value::Variant(..) | Value::Pattern(_) => {
-                Text::stand_in("x")
+                Text::fixed()
             }
             Value::Namespace(Symbol::External(path)) if self.names_constant(path) => {
                 Text::hole(self.foreign_constant(at))
@@ -124,7 +124,7 @@ impl<'p> Evaluator<'p> {
     fn displayed(&mut self, class: ItemId, object: &Value<'p>, at: At) -> Text<'p> {
         let project = self.project;
         if self.is_enumeration(class) {
-            return Text::stand_in("x");
+            return Text::fixed();
         }
         let method = project
             .conventions
@@ -215,10 +215,7 @@ impl<'p> Evaluator<'p> {
     fn has_text(&mut self, terms: &[Operand], at: At) -> bool {
         terms.iter().any(|term| {
             let shape = self.shape(at.frame, term.node);
-            matches!(shape.alternatives().last(), Some(Value::Text(_)))
-                || shape
-                    .opaques()
-                    .any(|opaque| matches!(opaque.shape, Shape::Text))
+            shape.alternatives().iter().any(Value::is_text)
         })
     }
 

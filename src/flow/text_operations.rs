@@ -206,9 +206,8 @@ impl<'p> Evaluator<'p> {
                         .chars()
                         .zip(to.chars().map(String::from))
                         .chain(removed.chars().map(|character| (character, String::new())));
-                    let entry = |(from, to): (char, String)| Item {
-                        key: Some(Lazy::Ready(Value::literal(&from.to_string()))),
-                        ..Item::one(Lazy::Ready(Value::literal(&to)))
+                    let entry = |(from, to): (char, String)| {
+                        Item::entry(&from.to_string(), Lazy::Ready(Value::literal(&to)))
                     };
                     Value::collection(CollectionKind::Map, pairs.map(entry).collect())
                 }

@@ -235,6 +235,21 @@ impl<'p> Item<'p> {
         }
     }
 
+    pub fn entry(name: &str, value: Lazy<'p>) -> Self {
+        Self {
+            key: Some(Lazy::Ready(Value::literal(name))),
+            ..Self::one(value)
+        }
+    }
+
+    /// Stands for the entries of a map whose keys are not known.
+    pub fn any_entry(value: Value<'p>) -> Self {
+        Self {
+            key: Some(Lazy::Ready(Value::fixed_text())),
+            ..Self::many(value)
+        }
+    }
+
     /// What iterating gives: a map's key, or a list's value.
     pub fn element(&self) -> &Lazy<'p> {
         self.key.as_ref().unwrap_or(&self.value)
@@ -323,6 +338,14 @@ impl<'p> Value<'p> {
     /// Text that is as harmless as a number, and unlike one can be added to more text.
     pub fn harmless_text() -> Self {
         Self::Text(Text::stand_in("1"))
+    }
+
+    /// Whether this is known to be text, whatever it holds. A choice is not.
+    pub fn is_text(&self) -> bool {
+        match self {
+            Self::Opaque(opaque) => matches!(opaque.shape, Shape::Text),
+            _ => matches!(self, Self::Text(_)),
+        }
     }
 
     pub fn as_literal(&self) -> Option<&Name> {

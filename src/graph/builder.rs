@@ -70,8 +70,11 @@ impl Builder {
 
     pub fn add(&mut self, node: Node, span: Span) -> NodeId {
         let id = NodeId(self.graph.nodes.len() as u32);
-        let inherited = |table: &[NodeId], through_calls: bool| {
-            let of = |node: &NodeId| table[node.0 as usize];
+        let inherited = |through_calls: bool| {
+            let of = |&node: &NodeId| match through_calls {
+                true => self.graph.object(node),
+                false => self.unchanged[node.0 as usize],
+            };
             match &node {
                 Node::Guard { value, .. } | Node::Unless { value, .. } | Node::Same(value) => {
                     of(value)
@@ -97,10 +100,7 @@ impl Builder {
                 _ => id,
             }
         };
-        let (object, unchanged) = (
-            inherited(&self.graph.objects, true),
-            inherited(&self.unchanged, false),
-        );
+        let (object, unchanged) = (inherited(true), inherited(false));
         self.graph.objects.push(object);
         self.unchanged.push(unchanged);
         self.graph.nodes.push(node);

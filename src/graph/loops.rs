@@ -110,22 +110,6 @@ impl Builder {
         )
     }
 
-    /// Lets a variable that a loop has not changed be the same object in its body as before it.
-    /// The nodes from `first` to `last_top` are the variables at the top of the loop.
-    fn keep_objects(&mut self, first: NodeId, last_top: Option<NodeId>) {
-        let Some(last_top) = last_top else { return };
-        let graph = &mut self.graph;
-        self.steps += (graph.nodes.len() - first.0 as usize) / 8;
-        for index in first.0 as usize..graph.nodes.len() {
-            let object = graph.objects[index];
-            if (first..=last_top).contains(&object)
-                && let &Node::Same(initial) = graph.node(object)
-            {
-                graph.objects[index] = graph.object(initial);
-            }
-        }
-    }
-
     /// Builds a loop, and leaves the state in which it ends by itself. `body` gives the collection
     /// with its element, or else that state. Gives the state at the bottom, and those that break.
     fn repeat(
@@ -189,7 +173,6 @@ impl Builder {
             }
         }
         let nodes = first..self.next_id();
-        self.keep_objects(first, tops.iter().map(|&(.., top)| top).max());
         if let Some(ended) = ended {
             self.state = ended;
         } else {

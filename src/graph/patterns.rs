@@ -52,15 +52,14 @@ impl Builder {
             }
             Pattern::Place(target) => {
                 let (target, place) = self.read(*target);
-                if let Some(lent) = self.lent_place(target) {
+                let lent = self.lent_place(target);
+                if let Some(lent) = &lent {
                     // The borrow may be of any part.
-                    let old = self.current(&lent, span);
+                    let old = self.current(lent, span);
                     let either = self.add(Node::Either(vec![old, value.node]), span);
-                    self.change(&lent, at(either));
+                    self.change(lent, at(either));
                 }
-                if let Some(place) =
-                    place.filter(|place| !place.through_call || self.lent_place(target).is_none())
-                {
+                if let Some(place) = place.filter(|place| !place.through_call || lent.is_none()) {
                     self.change(&place, value);
                 }
                 None
