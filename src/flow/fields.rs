@@ -177,12 +177,15 @@ impl<'p> Evaluator<'p> {
     /// A class's attribute, which a subclass may override and any code may assign.
     pub fn class_variable(&mut self, class: ItemId, name: &Name, at: At) -> Value<'p> {
         let is_constant = !name.contains(char::is_lowercase) || name.starts_with("__");
-        let stored = if is_constant || !self.is_assigned_on_class(class, name) {
+        let own = self.class_values(class, name, at);
+        // A model's column is assigned on its rows everywhere, and is no proof of safety anyway.
+        let is_column = own.iter().all(|value| matches!(value, Value::Opaque(_)));
+        let stored = if is_constant || !self.is_assigned_on_class(class, name, !is_column) {
             None
         } else {
             self.stored(class, name, at, false)
         };
-        let value = Value::union(self.class_values(class, name, at).into_iter().chain(stored));
+        let value = Value::union(own.into_iter().chain(stored));
         if matches!(value, Value::Never | Value::None) {
             self.unknown(at).into()
         } else {

@@ -60,8 +60,13 @@ impl<'p> Evaluator<'p> {
             }
             Operation::DefaultDict => {
                 let mut items = self.keyword_items(operands.rest(), at);
-                if let Value::Function(factory) = &subject {
-                    items.insert(0, Item::any_entry(self.invoke(factory, &[], at)));
+                // A built-in type gives an empty value.
+                if !matches!(
+                    subject,
+                    Value::Namespace(_) | Value::Collection(_) | Value::None
+                ) {
+                    let default = self.call_value(operands.get(0)?, &[], at);
+                    items.insert(0, Item::any_entry(default));
                 }
                 Value::collection(CollectionKind::Map, items)
             }

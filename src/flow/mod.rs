@@ -128,7 +128,7 @@ pub struct Shared<'p> {
     plans: Cache<ItemId, Arc<candidates::Plan>>,
     stores: Cache<(ItemId, Name), Arc<[stores::Store]>>,
     first_stores: Cache<(ItemId, Name), Arc<[stores::Store]>>,
-    class_stores: Cache<(ItemId, Name), bool>,
+    class_stores: Cache<(ItemId, Name, bool), bool>,
     near_requests: Cache<ItemId, bool>,
     writers: Cache<(FileId, Name), Arc<[ItemId]>>,
     aliases: Cache<FileId, Arc<[Name]>>,

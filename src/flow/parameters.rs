@@ -156,7 +156,9 @@ impl<'p> Evaluator<'p> {
                     .sites
                     .iter()
                     .filter(|site| site.style == Style::Direct);
-                Value::union(self.given(frame, index, direct.collect()))
+                let mut values = self.given(frame, index, direct.collect());
+                values.extend(callers.cut_short.then(|| self.cut_short(at, Vec::new())));
+                Value::union(values)
             }
             None => self.cut_short(at, Vec::new()),
         }

@@ -7,6 +7,7 @@ use super::evaluator::{At, Evaluator, Mode};
 use super::members::with_entry;
 use super::sources::Registrar;
 use super::spelling::{is_use, spellings, written_path};
+use super::stores::is_assigned;
 use super::value::{Lazy, Value};
 use crate::library::Source;
 use crate::project::{ItemId, Symbol, occurrences};
@@ -107,11 +108,48 @@ impl<'p> Evaluator<'p> {
                 ItemKind::Class => project.descendants(view)?,
                 _ => &[],
             };
+            let is_class = project.item(view).kind == ItemKind::Class;
+            if is_class
+                && project
+                    .family(view)
+                    .into_iter()
+                    .any(|class| self.reroutes(class))
+            {
+                return None;
+            }
             let mut routes = Vec::new();
             for &view in heirs.iter().chain([&view]) {
                 self.add_routes(view, &mut routes)?;
             }
             Some(routes.into())
+        })
+    }
+
+    /// Whether a class may give its handlers other values than the route's: it changes the map of
+    /// parts, or calls a handler with more than what it was given.
+    fn reroutes(&self, class: ItemId) -> bool {
+        let text = self.project.item_text(class);
+        let changes = |name: &String| {
+            let mut rests = occurrences(text, name).map(|at| &text[at + name.len()..]);
+            rests.any(|after| is_assigned(after) || self.is_changed_in_place(after))
+        };
+        let calls = |name: &String| {
+            occurrences(text, name).any(|at| {
+                let arguments = text[at + name.len()..].strip_prefix('(').map(|rest| {
+                    rest.split_once(')')
+                        .map_or(rest, |(arguments, _)| arguments)
+                });
+                let is_unchanged = |arguments: &str| {
+                    let mut all = arguments.split(',').map(str::trim);
+                    all.all(|one| matches!(one, "" | "request" | "*args" | "**kwargs"))
+                };
+                (text[..at].ends_with("self.") || text[..at].ends_with(")."))
+                    && arguments.is_some_and(|arguments| !is_unchanged(arguments))
+            })
+        };
+        let mut sources = self.project.catalog.sources();
+        sources.any(|(_, source)| {
+            source.route_parts.iter().any(changes) || source.handlers.iter().any(calls)
         })
     }
 
@@ -124,6 +162,20 @@ impl<'p> Evaluator<'p> {
         for file in files {
             let text = project.text(file);
             for spelled in spellings(text, name) {
+                // Other files may import it from here under its new name.
+                let is_offered = |other| {
+                    other != file
+                        && !project.is_test_file(other)
+                        && occurrences(project.text(other), &spelled).next().is_some()
+                };
+                if spelled != *name
+                    && project
+                        .files_naming(file, &spelled)
+                        .into_iter()
+                        .any(is_offered)
+                {
+                    return None;
+                }
                 let is_used = |&at: &usize| {
                     is_use(text, at, spelled.len()) || text[at + spelled.len()..].starts_with('.')
                 };

@@ -70,19 +70,24 @@ impl<'p> Evaluator<'p> {
     }
 
     /// Whether any code may assign an attribute on a class itself, and not on one of its objects.
-    pub fn is_assigned_on_class(&self, class: ItemId, name: &Name) -> bool {
+    /// With `by_any_name`, every variable but `self` is taken to hold the class.
+    pub fn is_assigned_on_class(&self, class: ItemId, name: &Name, by_any_name: bool) -> bool {
         let assigns = |text: &str, at: usize| {
             let (before, after) = (&text[..at], &text[at + name.len()..]);
-            let is_on_class = before.strip_suffix('.').is_some_and(may_end_in_class);
+            let is_on_class = before.strip_suffix('.').is_some_and(|owner| {
+                may_end_in_class(owner) || (by_any_name && !owner.ends_with("self"))
+            });
             // A collection that the class holds also changes through its objects.
             (is_on_class && is_assigned(after))
                 || ((is_on_class || before.ends_with("self.")) && self.is_changed_in_place(after))
         };
-        self.shared.class_stores.get(&(class, name.clone()), || {
-            let (files, _) = self.storing_files(class, &self.project.family(class), name);
-            let mut texts = files.into_iter().map(|file| self.project.text(file));
-            texts.any(|text| occurrences(text, name).any(|at| assigns(text, at)))
-        })
+        self.shared
+            .class_stores
+            .get(&(class, name.clone(), by_any_name), || {
+                let (files, _) = self.storing_files(class, &self.project.family(class), name);
+                let mut texts = files.into_iter().map(|file| self.project.text(file));
+                texts.any(|text| occurrences(text, name).any(|at| assigns(text, at)))
+            })
     }
 
     /// The files to search for stores, and whether the name is so rare that they are all that have

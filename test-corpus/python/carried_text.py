@@ -151,3 +151,21 @@ class Store:
 
     def select_soon(self, pool):
         pool.submit(self.select, request.args["table"], "id", True)
+
+
+def with_factory(factory):
+    db.execute(f"SELECT id FROM users WHERE name = '{defaultdict(factory)['a']}'")  # expect: warning
+
+
+class Report:
+    source = "users"
+
+
+@app.post("/source")
+def choose_source():
+    report = Report
+    report.source = request.form["source"]
+
+
+def report_rows():
+    db.execute(f"SELECT id FROM {Report.source}")  # expect: error

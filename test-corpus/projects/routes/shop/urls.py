@@ -3,6 +3,7 @@ from django.urls import include, path, re_path
 from rest_framework.routers import DefaultRouter
 
 from . import views
+from .api import Elsewhere
 from .views import Aliased as Renamed
 
 router = DefaultRouter()
@@ -25,5 +26,11 @@ urlpatterns = [
     path("n/<int:pk>/", views.Aliased.as_view()),
     path("o/<path:pk>/", Renamed.as_view()),
     path("p/<int:pk>/", include([path("<name>/", views.Nested.as_view())])),
+    path("r/<int:pk>/", views.Delegating.as_view()),
+    path("s/<int:pk>/", views.ChangesParts.as_view()),
+    path("t/<int:pk>/", views.ChangesKeywords.as_view()),
+    path("u/<int:pk>/", views.PassesOn.as_view()),
+    path("v/<int:pk>/", views.Offered.as_view()),
+    path("w/<pk>/", Elsewhere.as_view()),
     path("q/", views.caller),
 ]

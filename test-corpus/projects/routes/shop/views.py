@@ -88,6 +88,44 @@ class Unrouted(View):
         run(f"SELECT * FROM pages WHERE id = {pk}")  # expect: error
 
 
+class Delegating(View):
+    def get(self, request, pk):
+        run(f"SELECT * FROM pages WHERE id = {pk}")  # expect: error
+
+    def post(self, request, pk):
+        return self.get(request, request.POST["page"])
+
+
+class ChangesParts(View):
+    def dispatch(self, request, *args, **kwargs):
+        self.kwargs["pk"] = request.GET["page"]
+        return super().dispatch(request, *args, **kwargs)
+
+    def rows(self):
+        run(f"SELECT * FROM pages WHERE id = {self.kwargs['pk']}")  # expect: error
+
+
+class ChangesKeywords(View):
+    def dispatch(self, request, *args, **kwargs):
+        return super().dispatch(request, pk=request.GET["page"])
+
+    def get(self, request, pk):
+        run(f"SELECT * FROM pages WHERE id = {pk}")  # expect: error
+
+
+class PassesOn(View):
+    def dispatch(self, request, *args, **kwargs):
+        return super().dispatch(request, *args, **kwargs)
+
+    def get(self, request, pk):
+        run(f"SELECT * FROM pages WHERE id = {pk}")  # expect: safe
+
+
+class Offered(View):
+    def get(self, request, pk):
+        run(f"SELECT * FROM pages WHERE id = {pk}")  # expect: error
+
+
 def also_called(request, pk):
     run(f"SELECT * FROM pages WHERE id = {pk}")  # expect: error
 
