@@ -18,6 +18,7 @@ pub struct Grammar {
     fields: Vec<String>,
     prepare: Prepare,
     abridge: Abridge,
+    unfold: Unfold,
 }
 
 /// Gives the text, of the same length, that the parser can bear, or the limit that rules it out.
@@ -26,11 +27,19 @@ type Prepare = fn(&str) -> Result<Cow<'_, [u8]>, Limit>;
 /// Gives nothing if the brackets and strings of the text do not pair up.
 type Abridge = fn(&str) -> Option<Abridged<'_>>;
 
+/// Turns the last node, a leaf with this true text, into the nodes that abridging made one of.
+type Unfold = fn(&str, &mut Vec<Entry>);
+
 /// How many steps tree-sitter takes between two reports of its progress.
 const STEPS_PER_REPORT: usize = 100;
 
 impl Grammar {
-    pub fn new(language: tree_sitter::Language, prepare: Prepare, abridge: Abridge) -> Self {
+    pub fn new(
+        language: tree_sitter::Language,
+        prepare: Prepare,
+        abridge: Abridge,
+        unfold: Unfold,
+    ) -> Self {
         let kind = |id| {
             let name = language.node_kind_for_id(id).unwrap_or_default();
             (name.to_owned(), language.node_kind_is_named(id))
@@ -47,6 +56,7 @@ impl Grammar {
             language,
             prepare,
             abridge,
+            unfold,
         }
     }
 
@@ -88,13 +98,13 @@ pub struct Tree<'s> {
     limit: Option<Limit>,
 }
 
-struct Entry {
-    kind: &'static str,
-    field: &'static str,
-    named: bool,
-    span: Span,
+pub struct Entry {
+    pub kind: &'static str,
+    pub field: &'static str,
+    pub named: bool,
+    pub span: Span,
     /// The index after the last descendant.
-    end: u32,
+    pub end: u32,
 }
 
 pub const ERROR: &str = "ERROR";
@@ -200,7 +210,13 @@ impl<'s> Tree<'s> {
                     open.push((index, node.end_byte()));
                     continue;
                 }
-                self.nodes[index].span.end = in_file(node.end_byte());
+                let short = node.byte_range();
+                let end = in_file(short.end);
+                self.nodes[index].span.end = end;
+                if (end - start) as usize > short.len() {
+                    let range = (start - offset) as usize..(end - offset) as usize;
+                    (grammar.unfold)(self.text.get(range).unwrap_or_default(), &mut self.nodes);
+                }
             }
             while !cursor.goto_next_sibling() {
                 let Some((parent, end)) = open.pop() else {

@@ -1,5 +1,6 @@
 //! Python.
 
+mod abridge;
 mod annotation;
 mod definition;
 mod expression;
@@ -22,7 +23,8 @@ static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| {
     Grammar::new(
         tree_sitter_python::LANGUAGE.into(),
         grammar::prepare,
-        scanner::abridge,
+        abridge::abridge,
+        abridge::unfold,
     )
 });
 

@@ -1,6 +1,5 @@
 //! Finds the items of a Python file from its logical lines, knowing strings, comments and brackets.
 
-use crate::syntax::abridged::Abridged;
 use crate::syntax::form::{Name, Span};
 use crate::syntax::outline::{Item, ItemKind, byte_set, is_word_byte, word_at};
 
@@ -107,45 +106,6 @@ pub fn strings(text: &str) -> Option<Vec<(std::ops::Range<usize>, bool)>> {
     Some(strings)
 }
 
-/// Leaves out comments and the contents of plain strings, and indents each level by one space.
-pub fn abridge(text: &str) -> Option<Abridged<'_>> {
-    let (bytes, mut abridged) = (text.as_bytes(), Abridged::new(text));
-    let (mut at, mut depth) = (0, 0usize);
-    // A line end with the current indentation, and the true width of each of its levels.
-    let (mut line_start, mut widths) = (String::from("\n"), Vec::new());
-    loop {
-        at = next_special(bytes, at);
-        match bytes.get(at) {
-            None => return (depth == 0).then_some(abridged),
-            Some(b'\n' | b'#') => {
-                let (width, start) = next_line(bytes, at).unwrap_or((0, bytes.len()));
-                if depth == 0 {
-                    // A member's text starts after its indentation, so its `else` matches no level.
-                    if width > widths.last().copied().unwrap_or(0) {
-                        widths.push(width);
-                    }
-                    widths.truncate(widths.partition_point(|&open| open <= width));
-                    line_start.truncate(1);
-                    line_start.extend(widths.iter().map(|_| ' '));
-                }
-                abridged.replace(at..start, if depth == 0 { &line_start } else { " " });
-                at = start;
-            }
-            Some(b'\'' | b'"') => {
-                let (quotes, end) = (delimiter(bytes, at).len(), string_end(bytes, at, 0)?);
-                if end - at > 2 * quotes + 1 && !interpolates(bytes, at) {
-                    abridged.replace(at + quotes..end - quotes, "x");
-                }
-                at = end;
-            }
-            Some(b'\\') => at += escape_length(bytes, at)?,
-            Some(b'(' | b'[' | b'{') => (at, depth) = (at + 1, depth + 1),
-            Some(b')' | b']' | b'}') => (at, depth) = (at + 1, depth.checked_sub(1)?),
-            Some(_) => at += 1,
-        }
-    }
-}
-
 fn classify(line: &str) -> (ItemKind, &str) {
     let mut words = line
         .split(|c: char| c.is_ascii_whitespace() || c == '\\')
@@ -175,7 +135,7 @@ pub fn assigned_name(statement: &str) -> &str {
 }
 
 /// The indentation and start of the next line that holds code.
-fn next_line(bytes: &[u8], mut at: usize) -> Option<(usize, usize)> {
+pub fn next_line(bytes: &[u8], mut at: usize) -> Option<(usize, usize)> {
     let mut indent = 0;
     loop {
         match *bytes.get(at)? {
@@ -235,7 +195,7 @@ fn logical_line(bytes: &[u8], start: usize) -> Option<Line> {
     }
 }
 
-fn escape_length(bytes: &[u8], at: usize) -> Option<usize> {
+pub fn escape_length(bytes: &[u8], at: usize) -> Option<usize> {
     bytes.get(at + 1)?;
     Some(if bytes[at + 1..].starts_with(b"\r\n") {
         3
@@ -245,13 +205,13 @@ fn escape_length(bytes: &[u8], at: usize) -> Option<usize> {
 }
 
 /// The quotes that open the string at `start`.
-fn delimiter(bytes: &[u8], start: usize) -> &[u8] {
+pub fn delimiter(bytes: &[u8], start: usize) -> &[u8] {
     let is_triple = bytes[start..].starts_with(&[bytes[start]; 3]);
     &bytes[start..start + if is_triple { 3 } else { 1 }]
 }
 
 /// Whether the string whose first quote is at `start` has replacement fields.
-fn interpolates(bytes: &[u8], start: usize) -> bool {
+pub fn interpolates(bytes: &[u8], start: usize) -> bool {
     let letters = bytes[..start]
         .iter()
         .rev()
@@ -262,7 +222,7 @@ fn interpolates(bytes: &[u8], start: usize) -> bool {
 }
 
 /// The position after the string whose first quote is at `start`.
-fn string_end(bytes: &[u8], start: usize, nesting: usize) -> Option<usize> {
+pub fn string_end(bytes: &[u8], start: usize, nesting: usize) -> Option<usize> {
     let (quote, delimiter) = (bytes[start], delimiter(bytes, start));
     let mut at = start + delimiter.len();
     loop {

@@ -25,6 +25,7 @@ static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| {
         tree_sitter_rust::LANGUAGE.into(),
         |text| Ok(text.as_bytes().into()),
         scanner::abridge,
+        |_, _| {},
     )
 });
 
