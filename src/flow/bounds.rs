@@ -180,6 +180,12 @@ impl Evaluator<'_> {
         self.budget.total_steps <= MAX_STEPS
     }
 
+    /// Whether work may be handed to other threads. While it waits for them, this thread may take up
+    /// another root on the same stack.
+    pub fn has_stack_to_share(&self) -> bool {
+        self.budget.depth < MAX_CHAIN / 32
+    }
+
     /// Runs work that can call itself, unless a limit has been passed.
     pub fn nested<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
         self.budget.exhausted |= self.budget.depth >= MAX_CHAIN;

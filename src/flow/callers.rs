@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::Shared;
 use super::candidates::Plan;
 use super::evaluator::{Evaluator, FrameId, Mode};
@@ -51,6 +53,10 @@ impl Evaluator<'_> {
         }
         let known = plan.callers.get().cloned();
         Some(known.unwrap_or_else(|| {
+            if self.has_stack_to_share() {
+                let (project, candidates) = (self.project, plan.candidates.par_iter());
+                candidates.for_each(|&(item, _)| _ = project.unit(item));
+            }
             let callers = Arc::new(plan.run(self.shared));
             plan.callers.get_or_init(|| callers).clone()
         }))

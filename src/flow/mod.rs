@@ -71,6 +71,7 @@ use rustc_hash::FxHashSet;
 
 use self::evaluator::{Evaluator, Mode};
 use self::marks::Marked;
+use self::query::Local;
 use self::sinks::Root;
 pub use self::value::Origin;
 use crate::analysis::Request;
@@ -134,7 +135,6 @@ pub struct Shared<'p> {
     aliases: Cache<FileId, Arc<[Name]>>,
     routes: Cache<ItemId, Option<Arc<[sources::Registrar]>>>,
     template_enums: Cache<ItemId, bool>,
-    roots: AtomicUsize,
     steps: AtomicUsize,
 }
 
@@ -154,73 +154,84 @@ pub fn run(project: &Project<'_>, request: &Request<'_>) -> Flow {
         aliases: Cache::default(),
         routes: Cache::default(),
         template_enums: Cache::default(),
-        roots: AtomicUsize::new(0),
         steps: AtomicUsize::new(0),
     };
     let marked = marks::marked(project, request.audit);
     progress.total.fetch_add(marked.len(), Ordering::Relaxed);
-    let analyse = |marked: &Marked| {
-        let outcome = judged(&shared, marked.item, || roots_in(&shared, marked));
+    let shared = &shared;
+    let in_item = |marked: &Marked| {
+        let roots = project.attempt(marked.item, || roots_in(shared, marked));
+        let outcomes = locally(shared, roots.unwrap_or_default());
         progress.done.fetch_add(1, Ordering::Relaxed);
-        outcome
+        outcomes
     };
-    let mut outcomes: Vec<_> = marked.par_iter().with_max_len(1).map(analyse).collect();
-    let (mut splices, mut seen) = (Vec::new(), FxHashSet::default());
+    let marked_items = marked.par_iter().with_max_len(1);
+    let mut outcomes: Vec<_> = marked_items.flat_map_iter(in_item).collect();
+    let (mut seen, mut next) = (FxHashSet::default(), 0);
     // The callers of wrappers can be wrappers too.
-    while !outcomes.is_empty() {
+    while next < outcomes.len() {
         let mut roots = Vec::new();
-        for (found, relayed) in outcomes {
-            splices.extend(found);
-            roots.extend(
-                relayed
-                    .into_iter()
-                    .filter(|(item, root)| seen.insert((*item, root.key()))),
-            );
+        for (_, _, local) in &mut outcomes[next..] {
+            if let Local::Relayed(relayed) = local {
+                let new = relayed.drain(..);
+                roots.extend(new.filter(|(item, root)| seen.insert((*item, root.key()))));
+            }
         }
-        outcomes = roots
-            .into_par_iter()
-            .with_max_len(1)
-            .map(|(item, root)| judged(&shared, item, || vec![(item, root)]))
-            .collect();
+        next = outcomes.len();
+        outcomes.extend(locally(shared, roots));
     }
+    // The long searches come last and together, so that no thread waits for one between rounds.
+    let roots = outcomes.len();
+    progress.total.fetch_add(roots, Ordering::Relaxed);
+    let finish = |(item, root, local)| {
+        let splices = project.attempt(item, || splices(shared, item, &root, local));
+        progress.done.fetch_add(1, Ordering::Relaxed);
+        splices.unwrap_or_default()
+    };
+    let outcomes = outcomes.into_par_iter().with_max_len(1);
     Flow {
-        splices,
+        splices: outcomes.flat_map_iter(finish).collect(),
         marked_items: marked.len(),
-        roots: shared.roots.into_inner(),
-        steps: shared.steps.into_inner(),
+        roots,
+        steps: shared.steps.load(Ordering::Relaxed),
     }
 }
 
-type Roots<'p> = Vec<(ItemId, Root<'p>)>;
+/// Works out each root as far as its own function tells.
+fn locally<'p>(
+    shared: &'p Shared<'p>,
+    roots: Vec<(ItemId, Root<'p>)>,
+) -> Vec<(ItemId, Root<'p>, Local<'p>)> {
+    let attempt = |(item, root)| {
+        let work = || query::locally(shared, item, &root);
+        let local = shared.project.attempt(item, work)?;
+        Some((item, root, local))
+    };
+    let roots = roots.into_par_iter().with_max_len(1);
+    roots.filter_map(attempt).collect()
+}
 
-/// The unproven values at some roots of an item, and the roots that these make of their callers.
-fn judged<'p>(
+/// The values at a root that are not proven safe.
+fn splices<'p>(
     shared: &'p Shared<'p>,
     item: ItemId,
-    roots: impl FnOnce() -> Roots<'p>,
-) -> (Vec<Splice>, Roots<'p>) {
-    let project = shared.project;
-    let work = || {
-        let roots = roots();
-        shared.roots.fetch_add(roots.len(), Ordering::Relaxed);
-        let outcomes = roots.par_iter().with_max_len(1).map(|(item, root)| {
-            let mut relayed = Vec::new();
-            (query::splices(shared, *item, root, &mut relayed), relayed)
-        });
-        let (splices, relayed): (Vec<_>, Vec<_>) = outcomes.unzip();
-        let splices: Vec<_> = splices.into_iter().flatten().collect();
-        for splice in splices
-            .iter()
-            .filter(|splice| splice.origin == Origin::Unknown)
-        {
-            report_garbled_value(project, splice);
-        }
-        (splices, relayed.into_iter().flatten().collect())
+    root: &Root<'p>,
+    local: Local<'p>,
+) -> Vec<Splice> {
+    let splices = match local {
+        Local::Decided(splices) => splices,
+        Local::Relayed(_) => Vec::new(),
+        Local::Open(inquiry) => inquiry.splices(shared, item, root),
     };
-    project.attempt(item, work).unwrap_or_default()
+    for splice in &splices {
+        if splice.origin == Origin::Unknown {
+            report_garbled_value(shared.project, splice);
+        }
+    }
+    splices
 }
 
-fn roots_in<'p>(shared: &'p Shared<'p>, marked: &Marked) -> Roots<'p> {
+fn roots_in<'p>(shared: &'p Shared<'p>, marked: &Marked) -> Vec<(ItemId, Root<'p>)> {
     let (project, item) = (shared.project, marked.item);
     let unit = project.unit(item);
     // A call that is in a part which did not parse has not been looked at.

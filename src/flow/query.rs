@@ -25,55 +25,74 @@ const RESERVED_STEPS: u32 = 3000;
 /// How many steps the origin of one hole may take. The holes of a query share ten times as many.
 const ORIGIN_STEPS: u32 = 1500;
 
-/// The values at a root that are not proven safe. A wrapper adds its callers to `relayed` instead.
-pub fn splices<'p>(
-    shared: &'p Shared<'p>,
-    item: ItemId,
-    root: &Root<'p>,
-    relayed: &mut Vec<(ItemId, Root<'p>)>,
-) -> Vec<Splice> {
-    // Most text is decided by its own function, with no search for callers.
+/// What a root's own function tells of its text.
+pub enum Local<'p> {
+    /// The values that are not proven safe.
+    Decided(Vec<Splice>),
+    /// The function is a wrapper, and these are the roots at its callers.
+    Relayed(Vec<(ItemId, Root<'p>)>),
+    Open(Inquiry),
+}
+
+/// The search for callers and stores that a root still needs.
+pub struct Inquiry {
+    search: Search,
+    settled: Vec<(ItemId, Span)>,
+}
+
+pub fn locally<'p>(shared: &'p Shared<'p>, item: ItemId, root: &Root<'p>) -> Local<'p> {
     let local = Draft::new(shared, item, root, Search::None, &[]);
-    let mut settled = Vec::new();
-    let mut search = Search::Thorough;
-    if !local.evaluator.is_abandoned() {
-        let Some(attempt) = local.judged(root) else {
-            return Vec::new();
-        };
-        let budget = &attempt.evaluator.budget;
-        if !budget.out_of_reach && !budget.skipped_near_call {
-            return attempt.splices(root);
-        }
-        let is_untouched = matches!(
-            *attempt.query.template,
-            Template::Hole(hole) if attempt.query.holes[hole].is_empty()
-        );
-        if is_untouched
-            && !attempt.is_part(root, &attempt.holes[0])
-            && !matches!(root.taker, Taker::Unknown | Taker::User)
-            && let Some(roots) = super::wrappers::relayed(shared, item, root)
-        {
-            relayed.extend(roots);
-            return Vec::new();
-        }
-        settled = attempt.settled();
-        if root.taker.is_doubted(attempt.reading) {
-            search = Search::Brief;
-        }
+    if local.evaluator.is_abandoned() {
+        return Local::Open(Inquiry {
+            search: Search::Thorough,
+            settled: Vec::new(),
+        });
     }
-    let finish = |draft: Draft<'p>| {
-        draft
-            .judged(root)
-            .map_or_else(Vec::new, |attempt| attempt.splices(root))
+    let Some(attempt) = local.judged(root) else {
+        return Local::Decided(Vec::new());
     };
-    let draft = Draft::new(shared, item, root, search, &settled);
-    let may_lack_checks = draft.evaluator.budget.skipped_near_call;
-    let splices = finish(draft);
-    // The search that found a request may have left no steps for the helper that checks it.
-    if may_lack_checks && splices.iter().any(|splice| splice.origin == Origin::Remote) {
-        return finish(Draft::new(shared, item, root, Search::Careful, &settled));
+    let budget = &attempt.evaluator.budget;
+    if !budget.out_of_reach && !budget.skipped_near_call {
+        return Local::Decided(attempt.splices(root));
     }
-    splices
+    let is_untouched = matches!(
+        *attempt.query.template,
+        Template::Hole(hole) if attempt.query.holes[hole].is_empty()
+    );
+    if is_untouched
+        && !attempt.is_part(root, &attempt.holes[0])
+        && !matches!(root.taker, Taker::Unknown | Taker::User)
+        && let Some(roots) = super::wrappers::relayed(shared, item, root)
+    {
+        return Local::Relayed(roots);
+    }
+    Local::Open(Inquiry {
+        search: match root.taker.is_doubted(attempt.reading) {
+            true => Search::Brief,
+            false => Search::Thorough,
+        },
+        settled: attempt.settled(),
+    })
+}
+
+impl Inquiry {
+    /// The values at the root that are not proven safe.
+    pub fn splices<'p>(self, shared: &'p Shared<'p>, item: ItemId, root: &Root<'p>) -> Vec<Splice> {
+        let draft = |search| Draft::new(shared, item, root, search, &self.settled);
+        let finish = |draft: Draft<'p>| {
+            draft
+                .judged(root)
+                .map_or_else(Vec::new, |attempt| attempt.splices(root))
+        };
+        let first = draft(self.search);
+        let may_lack_checks = first.evaluator.budget.skipped_near_call;
+        let splices = finish(first);
+        // The search that found a request may have left no steps for the helper that checks it.
+        if may_lack_checks && splices.iter().any(|splice| splice.origin == Origin::Remote) {
+            return finish(draft(Search::Careful));
+        }
+        splices
+    }
 }
 
 /// Whether a root's own function may leave some value of its text unproven.

@@ -1,25 +1,25 @@
 //! Finds out which of the known libraries a project uses.
 
+use rayon::prelude::*;
+
 use super::{FileId, Project, line_before, occurrences};
 use crate::library::{Catalog, Library, Source, SourceOrigin, last_name};
 use crate::sieve::Use;
 
 impl<'p> Project<'p> {
     pub(super) fn adopt_libraries(&mut self, libraries: Vec<&'p Library>) {
-        let mut used = Vec::new();
-        for library in libraries {
+        let usage = |library: &'p Library| {
             let mut importers = library
                 .packages
                 .iter()
                 .flat_map(|package| self.importers(package))
                 .peekable();
-            if library.packages.is_empty() || importers.peek().is_some() {
-                used.push((
-                    library,
-                    library.dialect.is_some() && importers.any(|file| !self.is_test_file(file)),
-                ));
-            }
-        }
+            let is_used = library.packages.is_empty() || importers.peek().is_some();
+            let is_driver =
+                library.dialect.is_some() && importers.any(|file| !self.is_test_file(file));
+            is_used.then_some((library, is_driver))
+        };
+        let used: Vec<_> = libraries.into_par_iter().filter_map(usage).collect();
         self.drivers = used
             .iter()
             .filter(|(_, is_driver)| *is_driver)
