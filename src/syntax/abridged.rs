@@ -2,14 +2,64 @@
 //!
 //! tree-sitter's lexers take about as long over a comment, a docstring or indentation as over code,
 //! and those are half of most files. Lowering reads the contents of every node from the true text.
+//!
+//! A statement or an operand can also be *folded* into a word, and parsed alone. With their own
+//! operands folded, most read the same, such as `x = x` or `x(x, x)`, and that is parsed only once.
 
 use std::ops::Range;
+
+use super::form::Span;
+
+/// What a text is, and how many folds it lies inside.
+#[derive(Clone, Copy)]
+pub struct Folding {
+    pub part: Part,
+    depth: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Part {
+    Whole,
+    Statement,
+    Operand,
+}
+
+impl Folding {
+    pub const ALL: Self = Self {
+        part: Part::Whole,
+        depth: 0,
+    };
+    pub const NONE: Self = Self {
+        part: Part::Whole,
+        depth: Self::MAX_DEPTH,
+    };
+    /// A text is read again for each fold around it.
+    const MAX_DEPTH: usize = 8;
+
+    pub fn inside(self, part: Part) -> Self {
+        let depth = self.depth + 1;
+        Self { part, depth }
+    }
+
+    /// Whether what lies inside so many brackets may be folded.
+    pub fn reaches(self, brackets: usize) -> bool {
+        self.depth + brackets < Self::MAX_DEPTH
+    }
+}
+
+pub struct Fold {
+    pub part: Part,
+    pub original: Span,
+    /// The word that stands for it, which statements in a row share.
+    pub stand_in: Span,
+}
 
 pub struct Abridged<'t> {
     original: &'t str,
     text: String,
     /// Where each run that is copied starts: in `text`, and in the original.
     runs: Vec<(usize, usize)>,
+    folds: Vec<Fold>,
 }
 
 impl<'t> Abridged<'t> {
@@ -18,6 +68,7 @@ impl<'t> Abridged<'t> {
             original,
             text: String::with_capacity(original.len()),
             runs: vec![(0, 0)],
+            folds: Vec::new(),
         }
     }
 
@@ -28,13 +79,27 @@ impl<'t> Abridged<'t> {
         self.runs.push((self.text.len(), part.end));
     }
 
-    pub fn finish(mut self) -> (String, Positions) {
+    /// Puts one word in place of some parts that follow each other.
+    pub fn fold(&mut self, part: Part, originals: &[Span], word: &str) {
+        let Some((first, &last)) = originals.first().zip(originals.last()) else {
+            return;
+        };
+        self.replace(first.to(last).range(), word);
+        let stand_in = Span::new(self.text.len() - word.len(), self.text.len());
+        self.folds.extend(originals.iter().map(|&original| Fold {
+            part,
+            original,
+            stand_in,
+        }));
+    }
+
+    pub fn finish(mut self) -> (String, Positions, Vec<Fold>) {
         self.copy_to(self.original.len());
         let positions = Positions {
             runs: self.runs,
             current: 0,
         };
-        (self.text, positions)
+        (self.text, positions, self.folds)
     }
 
     fn copy_to(&mut self, end: usize) {

@@ -6,6 +6,7 @@
 mod abridged;
 mod damage;
 pub mod form;
+pub mod grammar;
 pub mod limit;
 mod lower;
 pub mod outline;
@@ -21,7 +22,7 @@ use crate::language::Language;
 
 /// All that the analysis needs from one language.
 pub trait Frontend: Sync {
-    fn grammar(&self) -> &'static tree::Grammar;
+    fn grammar(&self) -> &'static grammar::Grammar;
 
     /// Cuts a file into items without parsing it. Gives up on text that it cannot be sure of.
     fn scan(&self, text: &str) -> Option<Vec<Item>>;

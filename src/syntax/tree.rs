@@ -1,93 +1,13 @@
-//! A flat copy of a tree-sitter tree, without comments, whose positions count from the file's
-//! start.
-//!
-//! Lowering looks at most nodes several times, and each look at tree-sitter's own nodes walks its
-//! hidden rules again. One pass with a cursor is cheaper.
+//! The syntax tree of a text, without comments, whose positions count from the file's start.
 
 use std::borrow::Cow;
-use std::cell::RefCell;
-use std::ops::ControlFlow;
 
-use super::abridged::{Abridged, Positions};
+use smallvec::SmallVec;
+
+use super::abridged::{Abridged, Fold, Folding, Part};
 use super::form::Span;
-use super::limit::{Limit, MAX_PARSER_STEPS};
-
-pub struct Grammar {
-    language: tree_sitter::Language,
-    kinds: Vec<(String, bool)>,
-    fields: Vec<String>,
-    prepare: Prepare,
-    abridge: Abridge,
-    unfold: Unfold,
-}
-
-/// Gives the text, of the same length, that the parser can bear, or the limit that rules it out.
-type Prepare = fn(&str) -> Result<Cow<'_, [u8]>, Limit>;
-
-/// Gives nothing if the brackets and strings of the text do not pair up.
-type Abridge = fn(&str) -> Option<Abridged<'_>>;
-
-/// Turns the last node, a leaf with this true text, into the nodes that abridging made one of.
-type Unfold = fn(&str, &mut Vec<Entry>);
-
-/// How many steps tree-sitter takes between two reports of its progress.
-const STEPS_PER_REPORT: usize = 100;
-
-impl Grammar {
-    pub fn new(
-        language: tree_sitter::Language,
-        prepare: Prepare,
-        abridge: Abridge,
-        unfold: Unfold,
-    ) -> Self {
-        let kind = |id| {
-            let name = language.node_kind_for_id(id).unwrap_or_default();
-            (name.to_owned(), language.node_kind_is_named(id))
-        };
-        let field = |id| {
-            language
-                .field_name_for_id(id)
-                .unwrap_or_default()
-                .to_owned()
-        };
-        Self {
-            kinds: (0..language.node_kind_count() as u16).map(kind).collect(),
-            fields: (0..=language.field_count() as u16).map(field).collect(),
-            language,
-            prepare,
-            abridge,
-            unfold,
-        }
-    }
-
-    /// Parses a text, and adds the work that it takes to `steps`.
-    pub fn parse(&'static self, text: &str, steps: &mut usize) -> Result<tree_sitter::Tree, Limit> {
-        let bytes = (self.prepare)(text)?;
-        let mut progress = |_: &tree_sitter::ParseState| {
-            *steps += STEPS_PER_REPORT;
-            if *steps > MAX_PARSER_STEPS {
-                ControlFlow::Break(())
-            } else {
-                ControlFlow::Continue(())
-            }
-        };
-        PARSER.with_borrow_mut(|(parser, current)| {
-            if !current.is_some_and(|current| std::ptr::eq(current, self)) {
-                parser
-                    .set_language(&self.language)
-                    .expect("the grammar matches tree-sitter");
-                *current = Some(self);
-            }
-            let mut read = |at: usize, _| bytes.get(at..).unwrap_or_default();
-            let options = tree_sitter::ParseOptions::new().progress_callback(&mut progress);
-            let parsed = parser.parse_with_options(&mut read, None, Some(options));
-            parsed.ok_or_else(|| {
-                parser.reset();
-                Limit::ParserSteps
-            })
-        })
-    }
-}
+use super::grammar::{Abridge, ERROR, Entry, Grammar};
+use super::limit::Limit;
 
 pub struct Tree<'s> {
     text: Cow<'s, str>,
@@ -96,21 +16,6 @@ pub struct Tree<'s> {
     nodes: Vec<Entry>,
     errors: Vec<Span>,
     limit: Option<Limit>,
-}
-
-pub struct Entry {
-    pub kind: &'static str,
-    pub field: &'static str,
-    pub named: bool,
-    pub span: Span,
-    /// The index after the last descendant.
-    pub end: u32,
-}
-
-pub const ERROR: &str = "ERROR";
-
-thread_local! {
-    static PARSER: RefCell<(tree_sitter::Parser, Option<&'static Grammar>)> = RefCell::default();
 }
 
 impl<'s> Tree<'s> {
@@ -131,7 +36,7 @@ impl<'s> Tree<'s> {
 
     /// Parses every byte of a file, with no help from the scanner.
     pub fn parse_unabridged(grammar: &'static Grammar, text: impl Into<Cow<'s, str>>) -> Self {
-        Self::new(grammar, text.into(), 0, &mut 0, |_| None)
+        Self::new(grammar, text.into(), 0, &mut 0, |_, _| None)
     }
 
     fn new(
@@ -141,91 +46,40 @@ impl<'s> Tree<'s> {
         steps: &mut usize,
         abridge: Abridge,
     ) -> Self {
-        let mut tree = Self {
-            text,
+        let (whole, before) = (Span::new(0, text.len()).shifted(offset), *steps);
+        let mut assembly = Assembly {
+            grammar,
+            abridge,
+            text: &text,
             offset,
+            steps,
             nodes: Vec::new(),
             errors: Vec::new(),
-            limit: None,
         };
-        let (short, positions) = abridge(&tree.text).map(Abridged::finish).unzip();
-        match grammar.parse(short.as_deref().unwrap_or(&tree.text), steps) {
-            Ok(parsed) => tree.copy(grammar, &parsed, positions.unwrap_or_default()),
-            Err(limit) => {
-                tree.limit = Some(limit);
-                tree.nodes.push(Entry {
-                    kind: ERROR,
-                    field: "",
-                    named: true,
-                    span: Span::new(0, tree.text.len()).shifted(offset),
-                    end: 1,
-                });
-            }
+        let mut outcome = assembly.add(whole, Folding::ALL);
+        // A syntax error is recovered from, and reported, in the text as it was written.
+        if outcome == Ok(false) {
+            (assembly.nodes, *assembly.steps) = (Vec::new(), before);
+            outcome = assembly.add(whole, Folding::NONE);
         }
-        tree
-    }
-
-    fn copy(
-        &mut self,
-        grammar: &'static Grammar,
-        parsed: &tree_sitter::Tree,
-        mut positions: Positions,
-    ) {
-        let offset = self.offset;
-        let mut in_file = |at: usize| positions.original(at) as u32 + offset;
-        let has_error = parsed.root_node().has_error();
-        self.nodes.reserve(parsed.root_node().descendant_count());
-        let mut cursor = parsed.walk();
-        let mut open = Vec::new();
-        loop {
-            let node = cursor.node();
-            let (kind, named) = match grammar.kinds.get(usize::from(node.kind_id())) {
-                Some((kind, named)) => (kind.as_str(), *named),
-                None => (ERROR, true),
-            };
-            let start = in_file(node.start_byte());
-            if has_error && (kind == ERROR || node.is_missing()) {
-                let span = Span {
-                    start,
-                    end: in_file(node.end_byte()),
-                };
-                match self.errors.last_mut() {
-                    Some(last) if last.end >= span.start => last.end = last.end.max(span.end),
-                    _ => self.errors.push(span),
-                }
-            }
-            if kind == ERROR || !node.is_extra() {
-                let index = self.nodes.len();
-                let field = cursor
-                    .field_id()
-                    .map_or("", |id| &grammar.fields[usize::from(id.get())]);
-                self.nodes.push(Entry {
-                    kind,
-                    field,
-                    named,
-                    span: Span { start, end: start },
-                    end: index as u32 + 1,
-                });
-                if cursor.goto_first_child() {
-                    open.push((index, node.end_byte()));
-                    continue;
-                }
-                let short = node.byte_range();
-                let end = in_file(short.end);
-                self.nodes[index].span.end = end;
-                if (end - start) as usize > short.len() {
-                    let range = (start - offset) as usize..(end - offset) as usize;
-                    (grammar.unfold)(self.text.get(range).unwrap_or_default(), &mut self.nodes);
-                }
-            }
-            while !cursor.goto_next_sibling() {
-                let Some((parent, end)) = open.pop() else {
-                    return;
-                };
-                self.nodes[parent].span.end = in_file(end);
-                self.nodes[parent].end = self.nodes.len() as u32;
-                cursor.goto_parent();
-            }
+        let Assembly {
+            mut nodes, errors, ..
+        } = assembly;
+        if outcome.is_err() {
+            nodes = vec![Entry {
+                kind: ERROR,
+                field: "",
+                named: true,
+                span: whole,
+                end: 1,
+            }];
+        }
+        Self {
+            text,
+            offset,
+            nodes,
+            errors,
+            limit: outcome.err(),
         }
     }
 
@@ -244,6 +98,79 @@ impl<'s> Tree<'s> {
     /// The limit that the text passes, in which case the root has no children.
     pub fn limit(&self) -> Option<Limit> {
         self.limit
+    }
+}
+
+/// Puts a tree together from those of an abridged text and of the parts that it folds.
+struct Assembly<'a> {
+    grammar: &'static Grammar,
+    abridge: Abridge,
+    text: &'a str,
+    offset: u32,
+    steps: &'a mut usize,
+    nodes: Vec<Entry>,
+    errors: Vec<Span>,
+}
+
+impl Assembly<'_> {
+    /// Adds the nodes of a part of the text, unless a syntax error meets a fold.
+    fn add(&mut self, part: Span, folding: Folding) -> Result<bool, Limit> {
+        let text =
+            &self.text[(part.start - self.offset) as usize..(part.end - self.offset) as usize];
+        let (short, mut positions, folds) =
+            match (self.abridge)(text, folding).map(Abridged::finish) {
+                Some((short, positions, folds)) => (Cow::Owned(short), positions, folds),
+                None => (Cow::Borrowed(text), Default::default(), Vec::new()),
+            };
+        let parsed = self.grammar.nodes(&short, self.steps)?;
+        if !parsed.errors.is_empty() && (folding.part != Part::Whole || !folds.is_empty()) {
+            return Ok(false);
+        }
+        let mut in_file = |at: u32| positions.original(at as usize) as u32 + part.start;
+        for error in &parsed.errors {
+            let (start, end) = (in_file(error.start), in_file(error.end));
+            self.errors.push(Span { start, end });
+        }
+        // A part that is parsed alone lies inside a module, and an operand inside a statement too.
+        let is_whole = |entry: &&Entry| entry.span.range() == (0..short.len());
+        let around = parsed.nodes.iter().take_while(is_whole).count();
+        let first = match folding.part {
+            Part::Whole => 0,
+            Part::Statement if around > 1 => 1,
+            Part::Operand if around > 2 => around - 1,
+            _ => return Ok(false),
+        };
+        let mut folds = folds.into_iter().peekable();
+        let mut open = SmallVec::<[(usize, Entry); 16]>::new();
+        let mut next = first;
+        while let Some(entry) = parsed.nodes.get(next) {
+            next += 1;
+            let mut inside = parsed.nodes[next..entry.end as usize].iter();
+            let stands_in = |fold: &Fold| fold.stand_in == entry.span;
+            if folds.peek().is_some_and(stands_in) && inside.all(|token| !token.named) {
+                while let Some(fold) = folds.next_if(stands_in) {
+                    let (index, original) = (self.nodes.len(), fold.original.shifted(part.start));
+                    if !self.add(original, folding.inside(fold.part))? {
+                        return Ok(false);
+                    }
+                    self.nodes[index].field = entry.field;
+                }
+                next = entry.end as usize;
+            } else {
+                let (index, start) = (self.nodes.len(), in_file(entry.span.start));
+                let span = Span { start, end: start };
+                self.nodes.push(Entry { span, ..*entry });
+                open.push((index, *entry));
+            }
+            while let Some(&(index, ended)) =
+                open.last().filter(|(_, open)| open.end as usize == next)
+            {
+                self.nodes[index].span.end = in_file(ended.span.end);
+                self.nodes[index].end = self.nodes.len() as u32;
+                open.pop();
+            }
+        }
+        Ok(folds.peek().is_none())
     }
 }
 

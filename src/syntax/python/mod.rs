@@ -4,7 +4,7 @@ mod abridge;
 mod annotation;
 mod definition;
 mod expression;
-mod grammar;
+mod prepare;
 mod scanner;
 mod statement;
 mod string;
@@ -12,9 +12,10 @@ mod string;
 use std::sync::LazyLock;
 
 use super::form::{Definition, Kind, Name};
+use super::grammar::Grammar;
 use super::lower::Lower;
 use super::outline::{Item, ItemKind};
-use super::tree::{Grammar, Node};
+use super::tree::Node;
 use super::{Conventions, Frontend, Includes};
 
 pub struct Python;
@@ -22,9 +23,8 @@ pub struct Python;
 static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| {
     Grammar::new(
         tree_sitter_python::LANGUAGE.into(),
-        grammar::prepare,
+        prepare::prepare,
         abridge::abridge,
-        abridge::unfold,
     )
 });
 

@@ -152,10 +152,10 @@ pub fn next_line(bytes: &[u8], mut at: usize) -> Option<(usize, usize)> {
     }
 }
 
-struct Line {
+pub struct Line {
     /// The end of the code, before any comment.
-    end: usize,
-    next: usize,
+    pub end: usize,
+    pub next: usize,
     /// The first colon outside brackets.
     colon: Option<usize>,
 }
@@ -169,7 +169,7 @@ fn next_special(bytes: &[u8], at: usize) -> usize {
     at + plain.count()
 }
 
-fn logical_line(bytes: &[u8], start: usize) -> Option<Line> {
+pub fn logical_line(bytes: &[u8], start: usize) -> Option<Line> {
     let (mut at, mut depth, mut colon) = (start, 0usize, None);
     loop {
         at = next_special(bytes, at);
@@ -189,6 +189,23 @@ fn logical_line(bytes: &[u8], start: usize) -> Option<Line> {
             Some(b')' | b']' | b'}') => depth = depth.checked_sub(1)?,
             Some(b'\\') => at += escape_length(bytes, at)? - 1,
             Some(b':') if depth == 0 => colon = colon.or(Some(at)),
+            _ => {}
+        }
+        at += 1;
+    }
+}
+
+/// The position after the bracket that closes the one at `at`.
+pub fn group_end(bytes: &[u8], mut at: usize) -> Option<usize> {
+    let mut depth = 0usize;
+    loop {
+        at = next_special(bytes, at);
+        match bytes.get(at)? {
+            b'#' => at += memchr::memchr(b'\n', &bytes[at..])?,
+            b'\'' | b'"' => at = string_end(bytes, at, 0)? - 1,
+            b'(' | b'[' | b'{' => depth += 1,
+            b')' | b']' | b'}' if depth == 1 => return Some(at + 1),
+            b')' | b']' | b'}' => depth -= 1,
             _ => {}
         }
         at += 1;

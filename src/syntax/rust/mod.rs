@@ -13,9 +13,10 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 use super::form::{Anchor, Definition, Kind, Name, Path, Type};
+use super::grammar::Grammar;
 use super::lower::Lower;
 use super::outline::{Item, ItemKind};
-use super::tree::{Grammar, Node};
+use super::tree::Node;
 use super::{Conventions, Frontend, Includes};
 
 pub struct Rust;
@@ -24,8 +25,7 @@ static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| {
     Grammar::new(
         tree_sitter_rust::LANGUAGE.into(),
         |text| Ok(text.as_bytes().into()),
-        scanner::abridge,
-        |_, _| {},
+        |text, _| scanner::abridge(text),
     )
 });
 
