@@ -21,15 +21,19 @@ pub fn parsed(language: Language, text: &str) -> Option<Vec<Item>> {
         .then(|| items.map(|(item, _)| item).collect())
 }
 
-/// The kind and start of each node, from the whole text and from its abridgement. Both leave out
-/// the nodes of some kinds, with their parts.
-pub fn nodes(language: Language, text: &str, omitted: &[&str]) -> [Vec<(&'static str, u32)>; 2] {
+/// The kind, role and start of each node, from the whole text and from its abridgement. Both leave
+/// out the nodes of some kinds, with their parts.
+pub fn nodes(
+    language: Language,
+    text: &str,
+    omitted: &[&str],
+) -> [Vec<(&'static str, &'static str, u32)>; 2] {
     let grammar = frontend(language).grammar();
     let list = |tree: Tree<'_>| {
         let (mut nodes, mut pending) = (Vec::new(), Vec::from_iter(tree.root().tokens()));
         while let Some(node) = pending.pop() {
             if !omitted.contains(&node.kind()) {
-                nodes.push((node.kind(), node.span().start));
+                nodes.push((node.kind(), node.role(), node.span().start));
                 pending.extend(node.tokens());
             }
         }

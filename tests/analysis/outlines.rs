@@ -23,16 +23,21 @@ const PYTHON: Grammar = &[
         "if $value:\n    $block\nelif $value: pass\n# $noise\nelse:\n    $block",
         "try:\n    $block\nexcept $name:\n    $block\nfinally:\n    pass", "async with $name:\n    $block",
         "for $name in $value:\n    $block\nelse: pass", "match $name:\n    case 1:\n        pass",
+        "with $chain as $name.$name, $chain:\n    $block", "match $chain:\n    case $name.$name($name='a'):\n        $block",
     ]),
     ("block", &["$item", "$item\n\n$item", "$simple\n# $noise\n$item", "$item\n# $noise"]),
     ("simple", &[
         "$name = $value", "$name: $name = $value", "$name == $value", "$name.$name($value)", "import $name",
         "from $name import (\n$name,  # $noise\n)", "$name = \\\n$value", "$name=$value", "$string", "pass",
+        "$chain", "$chain.$name += $value", "$name: $chain[$value] = $value", "return $value, *$name", "import $name.$name",
+        "raise $chain from $chain", "del $name.$name", "await $chain",
     ]),
     ("value", &[
         "$name", "$string", "$string", "[$value,  # $noise\n$value]", "{$string: $value}", "(lambda: $value)",
-        "$name[1:]", "($string\n$string)",
+        "$name[1:]", "($string\n$string)", "$chain", "$chain", "$string.$name($value)", "1.e5", "$chain[$value].$name",
+        "($chain if $chain else $string)", "($chain\n.$name($value))", "[$chain for $name in $chain]",
     ]),
+    ("chain", &["$name", "$chain.$name", "$chain($value)", "$chain($name=$value,  # $noise\n**$chain)", "$chain.type"]),
     ("string", &[
         "'#(\"'", "\"\\\"]\"", "r'\\''", "b'\\\\'", "''", "\"\"\"\ndef f():\n'\" \"\"\"", "'''a''b\nclass C:\\''''",
         "f'{$name!r:>{$name}}'", "f\"{{{$name[\"k\"]}\"", "f'{$name:#x}('", "rf'\\d{$name}'", "'{'", "'a\\\nb'",
