@@ -8,7 +8,9 @@ use super::text::Text;
 use super::value::{Argument, Callable, CollectionKind, Count, Item, Lazy, Opaque, Value};
 use crate::graph::{Call, Function, Handed, Node, NodeId, lends};
 use crate::library::{Meaning, Operation, last_name};
+use crate::project::line_before;
 use crate::syntax::form::{ParameterKind, Passing};
+use crate::syntax::outline::word_at;
 
 /// Functions that raise unless their text is a number or the like. `fromisoformat` is not among
 /// them, since it takes any character between a date and its time.
@@ -328,7 +330,7 @@ impl<'p> Evaluator<'p> {
             return None;
         }
         let frame = self.enter(callable, all, at)?;
-        let mut ends = Vec::new();
+        let mut ends = Vec::from_iter(self.may_not_run(callable, at).then(|| given.clone()));
         for exit in self.exits(frame, function) {
             match graph.node(exit.value.node) {
                 Node::Failure if unwrapped => {}
@@ -337,6 +339,21 @@ impl<'p> Evaluator<'p> {
             }
         }
         Some(Value::union(ends))
+    }
+
+    /// Whether a call only makes a generator, or a coroutine that nothing is given to await.
+    fn may_not_run(&self, callable: &Callable<'p>, call: At) -> bool {
+        let Some(function) = self.function(callable) else {
+            return false;
+        };
+        let text = self.project.text(self.item(call.frame).file);
+        let (before, written) = (&text[..call.span.start as usize], call.span.text(text));
+        let is_dropped = line_before(text, before.len()).trim().is_empty()
+            && !before.trim_end().ends_with(['(', '[', ','])
+            && word_at(written, 0) != "await"
+            && written.ends_with(')');
+        let is_generator = !function.yields.is_empty() && function.decorators.is_empty();
+        is_generator || (function.is_async && function.decorators.is_empty() && is_dropped)
     }
 
     pub fn never_returns(&mut self, frame: FrameId, node: NodeId) -> bool {

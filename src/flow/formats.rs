@@ -77,8 +77,16 @@ impl<'p> Evaluator<'p> {
                 let part = |piece| match piece {
                     Piece::Text(text) => Text::literal(text),
                     Piece::Field(field) => {
-                        let (text, value) =
+                        let (mut text, value) =
                             self.field_text(&field, &mut position, filler.filling, filler.at);
+                        // A spec's text can be copied out, as a date's is.
+                        for nested in &field.nested {
+                            let (spec, _) =
+                                self.field_text(nested, &mut position, filler.filling, filler.at);
+                            if spec.has_hole() && field.conversion != Conversion::Number {
+                                text = Text::sequence([text, spec]);
+                            }
+                        }
                         text.placed(Site {
                             expression: filler.at,
                             value,

@@ -54,6 +54,17 @@ pub fn marked(project: &Project<'_>, with_notes: bool) -> Vec<Marked> {
             .map(|path| last_name(path).trim_end_matches('!'))
         {
             let sought = Sought::Function(library, sink, name);
+            if let Some(switch) = sink
+                .switch
+                .as_ref()
+                .filter(|switch| switch.position.is_none())
+            {
+                add(
+                    project.files_using(&[(name, Use::Any), (&switch.keyword, Use::Any)]),
+                    sought,
+                );
+                continue;
+            }
             add(project.files_using(&[(name, Use::Called)]), sought);
             // It may be called under another name.
             for package in &library.packages {

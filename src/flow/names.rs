@@ -4,11 +4,15 @@ use std::sync::Arc;
 
 use super::bounds::MAX_HOPS;
 use super::evaluator::{At, Evaluator, Hop, Mode, Through};
+use super::stores::is_assigned;
 use super::value::{Callable, Opaque, Shape, Value};
-use crate::graph::NodeId;
+use crate::graph::{NodeId, Store};
 use crate::project::{FileId, ItemId, Symbol, line_before, occurrences};
+use crate::sieve::{Use, may_assign};
 use crate::syntax::form::{Name, Path};
 use crate::syntax::outline::ItemKind;
+
+pub type Bindings = Arc<[(ItemId, NodeId)]>;
 
 impl<'p> Evaluator<'p> {
     pub fn path(&mut self, path: &Path, at: At) -> Value<'p> {
@@ -82,6 +86,9 @@ impl<'p> Evaluator<'p> {
             } else {
                 Arc::default()
             };
+            if self.mode == Mode::Full && project.parent(item).is_none() && !is_being_read {
+                bindings.extend(self.outside_stores(item.file, name).iter());
+            }
             for &writer in writers.iter() {
                 bindings.extend(
                     project
@@ -132,6 +139,55 @@ impl<'p> Evaluator<'p> {
                 .collect();
             functions.dedup();
             functions.into()
+        })
+    }
+
+    /// The values that other files assign to a file's variable: `settings.ORDER = order`.
+    fn outside_stores(&self, module: FileId, name: &str) -> Bindings {
+        let project = self.project;
+        let own = project.module_of(module);
+        let in_item = |item: ItemId| {
+            let graph = &project.unit(item).graph;
+            let is_ours = move |store: &&Store| {
+                let owner = graph
+                    .path(graph.unassigned(store.owner))
+                    .filter(|_| store.field == name);
+                owner.is_some_and(|owner| {
+                    project.resolve(item, &owner) == (Symbol::Module(own), &[])
+                })
+            };
+            graph
+                .stores
+                .iter()
+                .filter(is_ours)
+                .map(move |store| (item, store.value.node))
+        };
+        let in_file = |file: FileId| {
+            let text = project.text(file);
+            let assigns = |&at: &usize| {
+                let after = &text[at + name.len()..];
+                text[..at].ends_with('.')
+                    && !text[..at].ends_with("self.")
+                    && after
+                        .as_bytes()
+                        .first_chunk()
+                        .is_some_and(|&two| may_assign(two))
+                    && is_assigned(after)
+            };
+            let places = occurrences(text, name).filter(assigns);
+            let mut items: Vec<_> = places.filter_map(|at| project.item_at(file, at)).collect();
+            items.dedup();
+            items.into_iter().flat_map(in_item)
+        };
+        self.shared.outside_stores.get(&(module, name.into()), || {
+            let stem = project.module_name(own);
+            let files = project.files_near(module, &[(name, Use::Assigned), (stem, Use::Any)]);
+            let counts = |&file: &FileId| {
+                project.conventions.shares_objects
+                    && !project.is_test_file(file)
+                    && project.mentions(file, stem)
+            };
+            files.into_iter().filter(counts).flat_map(in_file).collect()
         })
     }
 

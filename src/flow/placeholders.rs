@@ -25,6 +25,8 @@ pub struct Field<'t> {
     pub conversion: Conversion,
     /// How many values the field takes for its width, before its own.
     pub skipped: usize,
+    /// The fields in its format spec, which take their values after it: `{:{}}`.
+    pub nested: Vec<Field<'t>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,6 +69,10 @@ pub fn pieces(template: &str, syntax: Syntax) -> Vec<Piece<'_>> {
 }
 
 fn field(name: &str, conversion: Conversion, skipped: usize) -> Piece<'_> {
+    Piece::Field(named(name, conversion, skipped))
+}
+
+fn named(name: &str, conversion: Conversion, skipped: usize) -> Field<'_> {
     let mut path = name.split(['.', '[', ']', '\'', '"']);
     let reference = match path.next().unwrap_or_default() {
         "" => Reference::Next,
@@ -74,12 +80,13 @@ fn field(name: &str, conversion: Conversion, skipped: usize) -> Piece<'_> {
             .parse()
             .map_or(Reference::Name(name), Reference::Position),
     };
-    Piece::Field(Field {
+    Field {
         reference,
         path: path.filter(|name| !name.is_empty()).collect(),
         conversion,
         skipped,
-    })
+        nested: Vec::new(),
+    }
 }
 
 /// What the format spec after a colon does to a value.
@@ -111,7 +118,17 @@ fn braces(text: &str) -> Option<(Piece<'_>, usize)> {
         Some((name, _)) => (name, Conversion::Plain),
         None => (name, spec_conversion(spec)),
     };
-    Some((field(name, conversion, 0), end + 1))
+    let inner = spec
+        .split('{')
+        .skip(1)
+        .filter_map(|rest| rest.split(['}', ':', '!']).next());
+    let field = Field {
+        nested: inner
+            .map(|name| named(name, Conversion::Plain, 0))
+            .collect(),
+        ..named(name, conversion, 0)
+    };
+    Some((Piece::Field(field), end + 1))
 }
 
 fn percent(text: &str) -> Option<(Piece<'_>, usize)> {
@@ -139,6 +156,7 @@ fn percent(text: &str) -> Option<(Piece<'_>, usize)> {
             path: Vec::new(),
             conversion,
             skipped: flags.matches('*').count(),
+            nested: Vec::new(),
         }),
         length,
     ))

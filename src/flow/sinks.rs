@@ -5,7 +5,7 @@ use super::members::extended;
 use super::targets::Target;
 use super::value::{Argument, Lazy, Shape, Value};
 use crate::graph::{Node, NodeId, Operand};
-use crate::library::{self, Library, Sink};
+use crate::library::{self, Library, Sink, Switch};
 use crate::project::{FileId, ItemId, Project};
 use crate::reconstruct::Reading;
 use crate::sql::Dialect;
@@ -192,6 +192,13 @@ impl<'p> Evaluator<'p> {
                 || self.arguments(frame, &call.arguments),
                 |position| self.forwarded(frame, node, position),
             );
+            if sink
+                .switch
+                .as_ref()
+                .is_some_and(|switch| !self.may_be_raw(switch, &arguments))
+            {
+                continue;
+            }
             let texts = match sink.argument {
                 _ if sink.appends => vec![RootText::Builder],
                 library::Argument::Receiver => graph
@@ -217,6 +224,18 @@ impl<'p> Evaluator<'p> {
             }
         }
         roots
+    }
+
+    fn may_be_raw(&mut self, switch: &Switch, arguments: &[Argument<'p>]) -> bool {
+        let mut all = arguments.iter().enumerate();
+        let given = all.find(|(position, argument)| match &argument.passing {
+            Passing::Keyword(name) => *name == switch.keyword,
+            _ => Some(*position) == switch.position,
+        });
+        given.is_some_and(|(_, given)| match self.force(&given.value) {
+            Value::Bool(value) => value == switch.raw,
+            value => !matches!(value, Value::None),
+        })
     }
 
     fn taker(

@@ -3,6 +3,7 @@
 use super::evaluator::{At, Evaluator};
 use super::formats::{Filling, Syntax};
 use super::operations::Operands;
+use super::text::Text;
 use super::value::{Argument, CollectionKind, Count, Item, Lazy, Value};
 use crate::library::Operation;
 use crate::syntax::form::{Name, Passing};
@@ -57,6 +58,17 @@ impl<'p> Evaluator<'p> {
     ) -> Option<Value<'p>> {
         let at = operands.at;
         Some(match operation {
+            Operation::Pad | Operation::TextBySpecification => {
+                let subject = self.building_text(&Operation::Text, operands)?;
+                let position = 1 + usize::from(*operation == Operation::Pad);
+                let added = operands
+                    .get(position)
+                    .map(|added| self.text_of_lazy(added, at));
+                match added.filter(Text::has_hole) {
+                    Some(added) => Value::Text(Text::sequence([self.text_of(&subject, at), added])),
+                    None => subject,
+                }
+            }
             Operation::Text | Operation::Buffer => match operands
                 .all
                 .first()

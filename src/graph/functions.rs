@@ -22,6 +22,7 @@ impl Builder {
             role,
             mut parameters,
             returns,
+            is_async,
             body,
         } = function;
         let defaults: Vec<_> = parameters
@@ -37,6 +38,7 @@ impl Builder {
             parameters: Vec::new(),
             returns,
             has_body: body.is_some(),
+            is_async,
             exits: Vec::new(),
             yields: Vec::new(),
             nodes: first..NodeId(u32::MAX),

@@ -88,6 +88,19 @@ impl Graph {
         id
     }
 
+    /// The object under any assignments to its fields.
+    pub fn unassigned(&self, mut id: NodeId) -> NodeId {
+        loop {
+            id = self.object(id);
+            match self.node(id) {
+                Node::With { base, .. } | Node::Branch { then: base, .. } if *base < id => {
+                    id = *base
+                }
+                _ => return id,
+            }
+        }
+    }
+
     /// The name that a call is written with: `execute` in `db.execute(…)`.
     pub fn callee_name(&self, callee: NodeId) -> &str {
         match self.node(self.object(callee)) {
@@ -386,6 +399,7 @@ pub struct Function {
     pub parameters: Vec<Parameter>,
     pub returns: Type,
     pub has_body: bool,
+    pub is_async: bool,
     pub exits: Vec<Exit>,
     pub yields: Vec<Argument>,
     pub nodes: Range<NodeId>,

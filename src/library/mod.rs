@@ -7,4 +7,4 @@ mod schema;
 pub use catalog::built_in;
 pub(crate) use catalog::{Catalog, Meaning, last_name};
 pub use operation::Operation;
-pub use schema::{Argument, Behaviour, Escaper, Library, Sink, Source, SourceOrigin};
+pub use schema::{Argument, Behaviour, Escaper, Library, Sink, Source, SourceOrigin, Switch};

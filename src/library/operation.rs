@@ -49,6 +49,10 @@ pub enum Operation {
     Attribute,
 
     Text,
+    /// The subject's text, which can hold any of the argument's: `format(day, "%Y")`.
+    TextBySpecification,
+    /// Puts spaces, or else the second argument, around the subject.
+    Pad,
     EmptyText,
     /// Gives text that changes in place, even in a language whose own text does not.
     Buffer,

@@ -58,6 +58,8 @@ pub struct Sink {
     pub argument: Argument,
     /// Keywords under which the text can be passed. In a list or dictionary, each value is text.
     pub keywords: Vec<String>,
+    /// An argument without which the text is quoted, and the call is no sink.
+    pub switch: Option<Switch>,
     pub extent: Extent,
     /// Whether the methods are looked for in every file of a project that uses the library, not
     /// only in the files that name it. For names that mean nothing else: each match costs a parse.
@@ -70,6 +72,16 @@ pub struct Sink {
     /// Methods of such a builder that add a placeholder.
     pub binds: Vec<String>,
     pub placeholder: Option<Placeholder>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Switch {
+    pub keyword: String,
+    /// Without a position, only files that hold the keyword are looked at.
+    pub position: Option<usize>,
+    /// The value that turns quoting off.
+    pub raw: bool,
 }
 
 /// Which argument holds the text: a position from 0 that leaves out the receiver, or a word.

@@ -43,6 +43,8 @@ pub enum Use {
     Defined,
     /// On the line of an import.
     Imported,
+    /// Between a dot and what may be an assignment's operator.
+    Assigned,
 }
 
 pub struct Sieve {
@@ -64,7 +66,11 @@ const CALLED: u32 = 1;
 const DEFINED: u32 = 2;
 const IMPORTED: u32 = 3;
 
+/// No tag is left for an assigned attribute, so it is entered as another word.
+const ASSIGNED: u32 = 0x9e37_79b8;
+
 const CALL_MARKS: [bool; 256] = byte_set(b"(!:");
+const ASSIGNING_MARKS: [bool; 256] = byte_set(b"=+ \t");
 
 /// The hashes of the words that announce a definition or an import, in arrays that compare at once.
 struct Openers {
@@ -213,8 +219,13 @@ impl Group {
             let [next, after] = word.following;
             let called = CALL_MARKS[usize::from(next)] | (next == b' ') & (after == b'(');
             note(word.hash | (u32::from(called) * CALLED));
-            if !(openers.notable[shape::bucket(word.head)] | defines | imports) {
+            let assigned =
+                (text[word.start.saturating_sub(1)] == b'.') & may_assign(word.following);
+            if !(openers.notable[shape::bucket(word.head)] | defines | imports | assigned) {
                 return;
+            }
+            if assigned {
+                note(word.hash ^ ASSIGNED);
             }
             if defines {
                 note(word.hash | DEFINED);
@@ -242,6 +253,17 @@ impl Group {
             Use::Called => with(CALLED) | with(DEFINED),
             Use::Defined => with(DEFINED),
             Use::Imported => with(IMPORTED),
+            Use::Assigned => self
+                .words
+                .get(&(key ^ ASSIGNED))
+                .copied()
+                .unwrap_or_default(),
         }
     }
+}
+
+/// Whether the two bytes after a word may start `=` or `+=`, or space that lines one up.
+pub fn may_assign([next, after]: [u8; 2]) -> bool {
+    let operator = if next == b' ' { after } else { next };
+    ASSIGNING_MARKS[usize::from(operator)]
 }

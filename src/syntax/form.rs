@@ -198,6 +198,7 @@ pub struct Function {
     pub role: Role,
     pub parameters: Vec<Parameter>,
     pub returns: Type,
+    pub is_async: bool,
     /// Its value is the function's result. An abstract method has none.
     pub body: Option<Expr>,
 }
@@ -210,6 +211,7 @@ impl Function {
             role: Role::Static,
             parameters,
             returns: Type::Unknown,
+            is_async: false,
             body: Some(body),
         }
     }

@@ -169,3 +169,20 @@ def choose_source():
 
 def report_rows():
     db.execute(f"SELECT id FROM {Report.source}")  # expect: error
+
+
+def as_padding_or_specification():
+    given, day = request.args["given"], datetime.date.today()
+    db.execute(f"SELECT * FROM t WHERE a = '{day.ctime() + given}'")  # expect: error
+    db.execute(f"SELECT * FROM t WHERE a = '{'a'.ljust(5, given)}'")  # expect: error
+    db.execute(f"SELECT * FROM t WHERE a = '{given.center(5)}'")  # expect: error
+    db.execute(f"SELECT * FROM t WHERE a = '{str(len(given)).rjust(5, '0')}'")  # expect: safe
+    db.execute(f"SELECT * FROM t WHERE a = '{day:{given}}'")  # expect: error
+    db.execute(f"SELECT * FROM t WHERE a = '{day:%Y {given}}'")  # expect: error
+    db.execute(f"SELECT * FROM t WHERE a = '{day:>{len(given)}}'")  # expect: safe
+    db.execute(f"SELECT * FROM t WHERE a = {1.5:.{given}f}")  # expect: safe
+    db.execute(f"SELECT * FROM t WHERE a = '{format(day, given)}'")  # expect: error
+    db.execute(f"SELECT * FROM t WHERE a = '{format(day, '%Y')}'")  # expect: safe
+    db.execute("SELECT * FROM t WHERE a = '{:{}}'".format(day, given))  # expect: error
+    db.execute("SELECT * FROM t WHERE a = {:.{}f} AND b = '{}'".format(1.5, 2, given))  # expect: error
+    db.execute("SELECT * FROM t WHERE a = {:.{}f} AND b = '{}'".format(1.5, given, "b"))  # expect: safe

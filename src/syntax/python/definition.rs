@@ -102,6 +102,7 @@ impl Lowering {
             role,
             parameters,
             returns,
+            is_async: node.child_of_kind("async").is_some(),
             body,
         }
     }

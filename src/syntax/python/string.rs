@@ -38,8 +38,18 @@ impl Lowering {
                 true => Expr::new(as_number(self.field(field, "expression")), field.span()),
                 false => self.interpolation(field),
             });
+            parts.extend(self.specifications(field));
         }
         parts.extend(literal(start, inside.end));
+    }
+
+    /// The fields in `{day:{form}}`, whose text can be copied out. A number's format copies none.
+    fn specifications(&mut self, node: Node<'_>) -> Vec<Expr> {
+        let spec = node
+            .field("format_specifier")
+            .filter(|spec| !formats_number(spec.text()));
+        let fields = spec.into_iter().flat_map(Node::children);
+        fields.map(|field| self.interpolation(field)).collect()
     }
 
     /// `{value!r:>10}`
@@ -50,17 +60,20 @@ impl Lowering {
             value = Expr::new(Kind::Encoded(Encoding::PythonRepr, value.into()), span);
         }
         let spec = node.field_text("format_specifier");
-        let kind =
-            if spec.ends_with(|letter| "bdeEfFgGnoxX%,_".contains(letter)) || spec.contains('%') {
-                as_number(value)
-            } else if let Some((_, precision)) = spec.split_once('.') {
-                let length = precision.trim_end_matches('s').parse().ok();
-                Kind::Slice(value.into(), length.map(|length| (0, Some(length))))
-            } else {
-                Kind::Sequence(vec![value])
-            };
+        let kind = if formats_number(spec) || spec.contains('%') {
+            as_number(value)
+        } else if let Some((_, precision)) = spec.split_once('.') {
+            let length = precision.trim_end_matches('s').parse().ok();
+            Kind::Slice(value.into(), length.map(|length| (0, Some(length))))
+        } else {
+            Kind::Sequence(vec![value])
+        };
         Expr::new(kind, span)
     }
+}
+
+fn formats_number(spec: &str) -> bool {
+    spec.ends_with(|letter| "bdeEfFgGnoxX%,_".contains(letter))
 }
 
 fn prefix(string: Node<'_>) -> String {

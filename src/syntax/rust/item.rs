@@ -153,6 +153,9 @@ impl Lowering<'_> {
             },
             parameters,
             returns: self.declared(node.field("return_type")),
+            is_async: node
+                .child_of_kind("function_modifiers")
+                .is_some_and(|all| all.child_of_kind("async").is_some()),
             body: node.field("body").map(|body| self.expression(body)),
         }
     }

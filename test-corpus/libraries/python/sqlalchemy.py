@@ -18,6 +18,12 @@ def find_orders():
 
         conn.execute(select(orders).order_by(literal_column(name)))  # expect: error
         conn.execute(select(orders).order_by(sa.column(name)))  # expect: ok
+        conn.execute(select(sa.column(name, is_literal=True)))  # expect: error
+        conn.execute(select(sa.column(name, is_literal=False)))  # expect: ok
+        conn.execute(select(sa.column(sa.quoted_name(name, quote=False))))  # expect: error
+        conn.execute(select(sa.column(sa.quoted_name(name, False))))  # expect: error
+        conn.execute(select(sa.column(sa.quoted_name(name, True))))  # expect: ok
+        conn.execute(select(sa.column(sa.quoted_name(name, None))))  # expect: ok
         conn.execute(select(orders).suffix_with(f"LIMIT {name}"))  # expect: error
         conn.execute(select(orders).with_hint(orders, f"USE INDEX ({name})"))  # expect: error
         conn.execute(select(sa.extract(name, orders.c.day)))  # expect: error

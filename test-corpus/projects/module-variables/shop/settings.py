@@ -1,0 +1,5 @@
+ORDER = "id"
+TABLE = "orders"
+OWNER = "shop"
+LIMIT = "10"
+SCHEMA = "main"
