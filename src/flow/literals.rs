@@ -63,16 +63,11 @@ impl<'t> Code<'t> {
     /// Whether the code after a sink's name gives it, first, nothing that can hold a hole.
     /// `builds_query` tells whether the call that starts at a position makes a query object.
     pub fn takes_no_hole(&self, after_name: usize, builds_query: impl Fn(usize) -> bool) -> bool {
-        let Some(arguments) = self.text[after_name..]
-            .strip_prefix('(')
-            .map(str::trim_start)
-        else {
+        let Some(start) = self.first_argument(after_name) else {
             return false;
         };
-        let start = self.text.len() - arguments.len();
-        let ends_argument = |end: usize| self.text[end..].trim_start().starts_with([',', ')']);
-        if let Some((range, interpolates)) = self.literal_at(start) {
-            return !interpolates && ends_argument(range.end);
+        if self.literal_at(start).is_some() {
+            return self.literal_argument(after_name).is_some();
         }
         let name = word_at(self.text, start);
         let is_query = |value: usize| {
@@ -80,12 +75,27 @@ impl<'t> Code<'t> {
                 || (word_at(self.text, value) == name
                     && self.text[value + name.len()..].starts_with('.'))
         };
-        arguments.starts_with(')')
+        self.text[start..].starts_with(')')
             || builds_query(start)
-            || (ends_argument(start + name.len()) && self.is_constant(name))
+            || (self.ends_argument(start + name.len()) && self.is_constant(name))
             || self
                 .assignments(name)
                 .is_some_and(|values| builds_query(values[0]) && values.into_iter().all(is_query))
+    }
+
+    /// The plain literal that is the whole first argument after a callee's name.
+    pub fn literal_argument(&self, after_name: usize) -> Option<&Range<usize>> {
+        let (range, interpolates) = self.literal_at(self.first_argument(after_name)?)?;
+        (!interpolates && self.ends_argument(range.end)).then_some(range)
+    }
+
+    fn first_argument(&self, after_name: usize) -> Option<usize> {
+        let arguments = self.text[after_name..].strip_prefix('(')?.trim_start();
+        Some(self.text.len() - arguments.len())
+    }
+
+    fn ends_argument(&self, end: usize) -> bool {
+        self.text[end..].trim_start().starts_with([',', ')'])
     }
 
     /// Whether a variable is only ever given one plain literal, and only ever handed to calls

@@ -302,12 +302,26 @@ fn confirmed(project: &Project<'_>, item: ItemId, mut marks: Marks<'_>) -> Optio
                 && !(sink.keywords.len() > 1
                     && (sink.extent == Extent::Fragment || sink.methods.is_empty()))
         };
+        // Nothing is joined to a literal that a sink takes whole.
+        let runs = |(name, sink): &&(Span, &Sink)| {
+            !sink.appends
+                && !project
+                    .catalog
+                    .may_have_meaning(name.text(project.text(item.file)))
+        };
+        let whole_literals: Vec<_> = marks
+            .sinks
+            .iter()
+            .filter(runs)
+            .filter_map(|(name, _)| code.literal_argument((name.end - start) as usize))
+            .collect();
         marks.sinks.retain(|(name, sink)| {
             !takes_one_text(sink) || !code.takes_no_hole((name.end - start) as usize, builds_query)
         });
-        marks
-            .shapes
-            .retain(|&at| code.may_be_built_on((at - start) as usize));
+        marks.shapes.retain(|&at| {
+            let at = (at - start) as usize;
+            code.may_be_built_on(at) && !whole_literals.iter().any(|whole| whole.contains(&at))
+        });
     }
     let sinks: Vec<_> = marks.sinks.into_iter().map(|(name, _)| name).collect();
     (marks.is_root || !sinks.is_empty() || !marks.shapes.is_empty()).then_some(Marked {

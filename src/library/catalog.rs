@@ -218,6 +218,11 @@ impl<'l> Catalog<'l> {
         self.sink_methods.contains_key(name) || self.sink_functions.contains_key(name)
     }
 
+    /// Whether any function or method of this name is an operation or an escaper.
+    pub fn may_have_meaning(&self, name: &str) -> bool {
+        self.functions.contains_key(name) || self.methods.contains_key(name)
+    }
+
     pub fn is_sink_function_name(&self, name: &str) -> bool {
         self.sink_functions.contains_key(name)
     }
