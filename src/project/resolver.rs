@@ -228,7 +228,7 @@ impl<'a, 'p> Resolver<'a, 'p> {
         let item = project.item(from);
         if !self.is_fresh()
             || item.kind == ItemKind::Statement
-            || (project.conventions.has_crates && project.item_text(from).contains("::*"))
+            || (project.conventions.has_crates && imports_all(project.item_text(from)))
         {
             return self.in_scope(from, name, continues);
         }
@@ -276,7 +276,7 @@ impl<'a, 'p> Resolver<'a, 'p> {
         if found.is_none()
             && project.conventions.has_crates
             && item.kind == ItemKind::Function
-            && project.item_text(from).contains("::*")
+            && imports_all(project.item_text(from))
             && !self.searching.contains(&(scope, Name::default()))
         {
             // The import's own path is resolved without the function's imports.
@@ -450,4 +450,9 @@ impl<'a, 'p> Resolver<'a, 'p> {
             .rfind(|(bound, _)| bound == name)
             .map(|&(_, node)| node)
     }
+}
+
+/// Whether Rust code has a wildcard import. Stars are far rarer in it than colons.
+fn imports_all(code: &str) -> bool {
+    memchr::memchr_iter(b'*', code.as_bytes()).any(|at| code[..at].ends_with("::"))
 }

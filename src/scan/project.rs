@@ -106,7 +106,8 @@ impl Project {
 
     pub fn selected_files(&self) -> impl Iterator<Item = &PathBuf> {
         let files = self.listing.files.iter();
-        files.filter(|file| self.selection.holds(file))
+        let holds_all = self.selection.holds(Path::new(""));
+        files.filter(move |file| holds_all || self.selection.holds(file))
     }
 
     /// Whether the walk missed a path by accident, and not because the project skips it.
