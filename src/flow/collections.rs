@@ -384,7 +384,7 @@ impl<'p> Evaluator<'p> {
             key.as_literal()
                 .map_or(Some(false), |wanted| (wanted == changed).then_some(true))
         };
-        let (changed, collection) = self.peeled(collection, is_sure);
+        let (changes, collection) = self.peeled(collection, is_sure);
         let collection = self.unwrapped(&collection);
         let found = self.each(&collection, |this, collection| match (collection, &key) {
             (Value::None, _) => Value::Never,
@@ -432,6 +432,7 @@ impl<'p> Evaluator<'p> {
             }
             _ => this.element(collection, at),
         });
-        Value::union([self.force_all(&changed), found])
+        let changed = changes.sure.iter().chain(&changes.possible);
+        Value::union([self.force_all(changed), found])
     }
 }

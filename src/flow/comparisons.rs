@@ -1,6 +1,7 @@
 //! What equality, membership and order tell about a value.
 
 use super::checks::{any_of, checked, consists_of, escaped};
+use super::collections::is_map;
 use super::evaluator::{At, Evaluator};
 use super::narrow::{Question, Relation, present};
 use super::value::{Lazy, Origin, Shape, Value};
@@ -161,6 +162,22 @@ impl<'p> Evaluator<'p> {
                 Check::Lacks(pattern)
             },
         ))
+    }
+
+    /// The subject after it has been looked up in a map that has only written keys, and no default.
+    pub fn found_in(
+        &mut self,
+        value: &Value<'p>,
+        question: Question,
+        key: NodeId,
+        table: NodeId,
+    ) -> Option<Value<'p>> {
+        (self.relation(question, key) == Some(Relation::Same)).then_some(())?;
+        let map = Some(self.value(question.frame, table))
+            .filter(|map| matches!(map, Value::Collection(_)) && is_map(map))?;
+        let keys = self.members_of(&map, self.at(question.frame, table));
+        let is_written = matches!(&keys, Value::Text(text) if text.as_literals().is_some());
+        self.one_of(value, Some(&keys).filter(|_| is_written)?)
     }
 
     /// What `in` finds in a collection: its elements, or a map's keys.

@@ -112,14 +112,6 @@ impl<'p> Evaluator<'p> {
                     _ => None,
                 }
             }
-            (Target::Function(path), Handed::Argument(0))
-                if matches!(
-                    self.project.catalog.function(&path),
-                    Some(Meaning::Does(Operation::SetAttribute))
-                ) =>
-            {
-                self.with_attribute(&value, &arguments, at)
-            }
             // heapq.heappush(names, name)
             (Target::Function(path), Handed::Argument(0))
                 if let Some(Meaning::Does(operation)) = self.project.catalog.function(&path)
@@ -243,35 +235,6 @@ impl<'p> Evaluator<'p> {
             }
             _ => None,
         }
-    }
-
-    /// An object after `setattr`. If a request chooses the name, any field may hold the value.
-    fn with_attribute(
-        &mut self,
-        object: &Value<'p>,
-        arguments: &[Argument<'p>],
-        at: At,
-    ) -> Option<Value<'p>> {
-        let [_, name, value] = arguments else {
-            return None;
-        };
-        let name = self.in_mode(Mode::Shape, |this| this.force(&name.value));
-        if let Some(name) = name.as_literal() {
-            return Some(super::members::patched(
-                Lazy::Ready(object.clone()),
-                name.clone(),
-                value.value.clone(),
-            ));
-        }
-        let is_input = name
-            .opaques()
-            .any(|name| name.provenance.origin == super::value::Origin::Remote);
-        is_input.then(|| {
-            Value::union([
-                object.clone(),
-                self.derived(at, vec![value.value.clone()]).into(),
-            ])
-        })
     }
 
     /// Whether each earlier call of a chain gives the object that the chain starts from.

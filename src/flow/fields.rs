@@ -7,7 +7,7 @@ use super::stores::Store;
 use super::value::{Declared, Lazy, Opaque, Origin, Shape, Value};
 use crate::graph::{Node, NodeId};
 use crate::project::{Base, ItemId, Member};
-use crate::syntax::form::{Name, ParameterKind, Type};
+use crate::syntax::form::{ATTRIBUTES, Name, Type};
 
 impl<'p> Evaluator<'p> {
     pub fn field_type(&self, class: ItemId, name: &Name) -> Option<Declared<'p>> {
@@ -229,7 +229,7 @@ impl<'p> Evaluator<'p> {
     }
 
     /// What the project stores in a field, if anything.
-    fn stored(
+    pub fn stored(
         &mut self,
         class: ItemId,
         name: &Name,
@@ -283,7 +283,6 @@ impl<'p> Evaluator<'p> {
             values.extend(made.cut_short.then(|| self.cut_short(at, Vec::new())));
             values.extend(self.set_by_users(class, name, made.sites.is_empty(), at));
         }
-        values.extend(self.set_by_keyword(class, name, at));
         let reach = reach / stores.len().max(1) as u32;
         for &store in &stores {
             let (item, node) = match store {
@@ -294,10 +293,12 @@ impl<'p> Evaluator<'p> {
                         .graph
                         .stores
                         .iter()
-                        .find(|store| store.field == *name)
+                        .find(|store| store.field == *name || store.field == ATTRIBUTES)
                         .map_or(NodeId(0), |store| store.value.node),
                 ),
-                Store::Assignment(item, node) | Store::Construction(item, node) => (item, node),
+                Store::Assignment(item, node)
+                | Store::Attributes(item, node)
+                | Store::Construction(item, node) => (item, node),
             };
             let graph = &project.unit(item).graph;
             let span = graph
@@ -330,7 +331,9 @@ impl<'p> Evaluator<'p> {
                 Store::Construction(..) => vec![node],
                 _ => Vec::new(),
             };
-            if objects.is_empty() {
+            if matches!(store, Store::Attributes(..)) {
+                values.push(self.attribute(&self.lazy(frame, node), name, At { frame, span }));
+            } else if objects.is_empty() {
                 values.push(self.value(frame, node));
             }
             for object in objects {
@@ -339,35 +342,6 @@ impl<'p> Evaluator<'p> {
             }
         }
         (!values.is_empty()).then(|| Value::union(values))
-    }
-
-    /// What a constructor that makes an attribute of each keyword is given for this one.
-    fn set_by_keyword(&mut self, class: ItemId, name: &Name, at: At) -> Option<Value<'p>> {
-        let project = self.project;
-        let constructor = project
-            .conventions
-            .constructor
-            .filter(|_| self.mode == Mode::Full)?;
-        let item = project.member(class, &constructor.into())?.item()?;
-        let copies = ["setattr(self, ", "self.__dict__.update("];
-        copies
-            .iter()
-            .any(|code| project.item_text(item).contains(code))
-            .then_some(())?;
-        // With no default in the class, a field that nothing stores is unknown already.
-        project.member(class, name)?;
-        let parameters = &project.unit(item).graph.functions.first()?.parameters;
-        let rest = parameters
-            .last()
-            .filter(|last| last.kind == ParameterKind::KeywordRest)?;
-        let hop = Hop {
-            to: at.frame,
-            at: (item, rest.span),
-            through: Through::Field(class, name.clone()),
-        };
-        let frame = self.visit(item, rest.node, hop, self.frame(at.frame).reach / 2);
-        let keywords = self.value(frame, rest.node);
-        Some(self.entry(&keywords, &Lazy::Ready(Value::literal(name)), at))
     }
 
     /// What the package's users may put in a field of a public record.

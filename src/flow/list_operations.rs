@@ -60,14 +60,12 @@ impl<'p> Evaluator<'p> {
             }
             Operation::DefaultDict => {
                 let mut items = self.keyword_items(operands.rest(), at);
-                // A built-in type gives an empty value.
-                if !matches!(
-                    subject,
-                    Value::Namespace(_) | Value::Collection(_) | Value::None
-                ) {
-                    let default = self.call_value(operands.get(0)?, &[], at);
-                    items.insert(0, Item::any_entry(default));
-                }
+                let default = match subject {
+                    // A built-in type gives an empty value.
+                    Value::Namespace(_) | Value::Collection(_) | Value::None => Value::Never,
+                    _ => self.call_value(operands.get(0)?, &[], at),
+                };
+                items.insert(0, Item::any_entry(default));
                 Value::collection(CollectionKind::Map, items)
             }
             Operation::Keys | Operation::Values | Operation::Items => {

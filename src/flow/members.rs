@@ -11,7 +11,7 @@ use super::value::{Callable, Lazy, Object, Opaque, Patched, Shape, Value};
 use crate::graph::{Key, Node, NodeId, Operand};
 use crate::library::Meaning;
 use crate::project::{Base, ItemId, Member, Symbol};
-use crate::syntax::form::{INHERITED, Name, Role};
+use crate::syntax::form::{ATTRIBUTES, INHERITED, Name, Role};
 
 /// Dotted paths are cut to this many bytes, keeping the package and the last name.
 const MAX_PATH: usize = 120;
@@ -34,6 +34,23 @@ pub fn extended(path: &str, name: &str) -> Name {
     format!("{kept}.{name}").into()
 }
 
+/// The values of the changed fields that are the wanted one, and of those that may be.
+#[derive(Default)]
+pub struct Changes<'p> {
+    pub sure: Vec<Lazy<'p>>,
+    pub possible: Vec<Lazy<'p>>,
+}
+
+impl<'p> Changes<'p> {
+    fn add(&mut self, is_sure: Option<bool>, value: impl FnOnce() -> Lazy<'p>) {
+        match is_sure {
+            Some(true) => self.sure.push(value()),
+            Some(false) => self.possible.push(value()),
+            None => {}
+        }
+    }
+}
+
 impl<'p> Evaluator<'p> {
     /// The value under any changed fields.
     pub fn unpatched(&mut self, value: &Value<'p>) -> Value<'p> {
@@ -46,15 +63,15 @@ impl<'p> Evaluator<'p> {
         &mut self,
         value: &Value<'p>,
         is_sure: impl Fn(&str) -> Option<bool>,
-    ) -> (Vec<Lazy<'p>>, Value<'p>) {
+    ) -> (Changes<'p>, Value<'p>) {
         if !value
             .alternatives()
             .iter()
             .any(|one| matches!(one, Value::Patched(_)))
         {
-            return (Vec::new(), value.clone());
+            return (Changes::default(), value.clone());
         }
-        let (mut fields, mut bases) = (Vec::new(), Vec::new());
+        let (mut fields, mut bases) = (Changes::default(), Vec::new());
         let (mut pending, mut seen) = (vec![Lazy::Ready(value.clone())], FxHashMap::default());
         let mut opened = FxHashMap::default();
         while let Some(lazy) = pending.pop() {
@@ -79,7 +96,7 @@ impl<'p> Evaluator<'p> {
                 };
                 if seen.insert(Rc::as_ptr(patched), one.clone()).is_none() && self.spend(1) {
                     let wanted = is_sure(&patched.field);
-                    fields.extend(wanted.map(|_| patched.value.clone()));
+                    fields.add(wanted, || patched.value.clone());
                     if wanted != Some(true) {
                         pending.push(patched.base.clone());
                     }
@@ -96,7 +113,7 @@ impl<'p> Evaluator<'p> {
         &mut self,
         mut lazy: Lazy<'p>,
         is_sure: impl Fn(&str) -> Option<bool>,
-        fields: &mut Vec<Lazy<'p>>,
+        fields: &mut Changes<'p>,
     ) -> Option<Lazy<'p>> {
         let mut count = 0;
         while let Lazy::Node(frame, Operand { node, .. }) = lazy
@@ -110,7 +127,7 @@ impl<'p> Evaluator<'p> {
             } = self.graph(frame).node(node)
         {
             let wanted = is_sure(field);
-            fields.extend(wanted.map(|_| Lazy::Node(frame, *value)));
+            fields.add(wanted, || Lazy::Node(frame, *value));
             (wanted != Some(true)).then_some(())?;
             (lazy, count) = (self.lazy(frame, *base), count + 1);
         }
@@ -182,12 +199,21 @@ impl<'p> Evaluator<'p> {
     }
 
     pub fn member(&mut self, owner: &Value<'p>, name: &Name, at: At) -> Value<'p> {
-        let (changed, bases) = self.peeled(owner, |field| (field == name).then_some(true));
+        let is_full = self.mode == Mode::Full;
+        let (changes, bases) = self.peeled(owner, |field| {
+            (field == name || (is_full && field == ATTRIBUTES)).then_some(field == name)
+        });
         let is_changed = !bases.is_same(owner);
         let below = self.each(&bases, |this, base| {
             this.member_through(base, if is_changed { owner } else { base }, name, at)
         });
-        Value::union([self.force_all(&changed), below])
+        let value = Value::union([self.force_all(&changes.sure), below]);
+        let is_method = |one: &Value<'p>| matches!(one, Value::Function(_));
+        if changes.possible.is_empty() || value.alternatives().iter().any(is_method) {
+            return value;
+        }
+        let maps = Lazy::Any(changes.possible.into());
+        Value::union([value, self.attribute(&maps, name, at)])
     }
 
     /// The methods that a name with a known start can choose: `getattr(self, "visit_" + kind)`.

@@ -198,6 +198,9 @@ impl<'p> Evaluator<'p> {
                 };
                 self.every_element(value, question, *iterable, *element, *condition, false)
             }
+            &Node::Returned(lookup) if let &Node::Index(table, key) = graph.node(lookup) => {
+                self.found_in(value, question, key, table)
+            }
             &Node::Returned(call) => {
                 let test = self.demanded(frame, call)?;
                 self.conclusion(value, question, test, true)

@@ -185,9 +185,7 @@ impl<'p> Evaluator<'p> {
     ) -> Option<Value<'p>> {
         let at = operands.at;
         Some(match operation {
-            Operation::Log | Operation::Reorder | Operation::Truncate | Operation::SetAttribute => {
-                Value::None
-            }
+            Operation::Log | Operation::Reorder | Operation::Truncate => Value::None,
             Operation::JinjaFile => {
                 let name = self.literal_operand(operands, usize::from(operands.is_method))?;
                 self.sql_file(&name, at)?

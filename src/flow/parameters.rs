@@ -270,11 +270,11 @@ impl<'p> Evaluator<'p> {
         }
         let mut values = self.given(frame, index, callers.sites.iter().collect());
 
-        let is_called = callers.sites.iter().any(|site| site.item != item);
-        let is_made = callers
-            .sites
-            .iter()
-            .any(|site| site.style != Style::Inherited && site.item != item);
+        let assigned = self.assigned_to_property(frame, index, at);
+        let mut others = callers.sites.iter().filter(|site| site.item != item);
+        let is_called = assigned.is_some() || others.clone().next().is_some();
+        let is_made = assigned.is_some() || others.any(|site| site.style != Style::Inherited);
+        values.extend(assigned);
         let is_public = project.is_public(item) && !project.is_test(item);
         let origin = match (is_called, callers.is_doubtful) {
             (false, false) if is_public => Some(Origin::EntryPoint),
@@ -288,6 +288,15 @@ impl<'p> Evaluator<'p> {
         values.extend(origin.map(|origin| self.of_origin(origin, None, at).into()));
         values.extend(callers.cut_short.then(|| self.cut_short(at, Vec::new())));
         Value::union(values)
+    }
+
+    /// What the project assigns to a property, if the parameter is the value in its setter.
+    fn assigned_to_property(&mut self, frame: FrameId, index: u32, at: At) -> Option<Value<'p>> {
+        let function = &self.graph(frame).functions[0];
+        let mut decorators = function.decorators.iter();
+        (index == 1 && decorators.any(|decorator| decorator.name() == "setter")).then_some(())?;
+        let class = self.project.owner(self.item(frame))?;
+        self.stored(class, &function.name, at, true)
     }
 
     /// Whether a call of a wrapper with a sink's name is a root already, by the SQL that it passes.

@@ -63,7 +63,7 @@ impl<'p> Evaluator<'p> {
 
     fn admitted(&self, routes: &[Registrar], name: &str, input: &Value<'p>) -> Option<Value<'p>> {
         let by_route = |registrar: &Registrar| {
-            let has = |part: &String| registrar.route.contains(&part.replace("{name}", name));
+            let has = |part: &String| has_part(&registrar.route, &part.replace("{name}", name));
             let by_source = |source: &Source| {
                 if source.typed_route.iter().any(has) {
                     return Some(Value::Scalar);
@@ -212,4 +212,16 @@ impl<'p> Evaluator<'p> {
             .into_iter()
             .find_map(|call| shapes.registrar_at(frame, call))
     }
+}
+
+/// Whether a route holds some text, in which `(*)` stands for a converter's arguments.
+fn has_part(route: &str, part: &str) -> bool {
+    let Some((start, end)) = part.split_once("(*)") else {
+        return route.contains(part);
+    };
+    route.match_indices(start).any(|(at, _)| {
+        let arguments = route[at + start.len()..].strip_prefix('(');
+        let after = arguments.and_then(|arguments| arguments.split_once(')'));
+        after.is_some_and(|(_, rest)| rest.starts_with(end))
+    })
 }

@@ -8,17 +8,25 @@ use crate::graph::NodeId;
 use crate::library::Meaning;
 use crate::project::{FileId, ItemId, occurrences};
 use crate::sieve::Use;
-use crate::syntax::form::{Name, Role};
+use crate::syntax::form::{ATTRIBUTES, Name, Role};
 use crate::syntax::outline::{ItemKind, word_at, word_before};
 
 /// With a name in more files than this, only those that also name the class are searched.
 const MAX_FILES_BY_NAME: usize = 12;
+
+/// What code holds if it sets an attribute by its name.
+const BY_NAME: [&str; 4] = ["setattr", "__setattr__", "__dict__", "vars"];
+
+/// These only restore or pass on what other code has stored.
+const RELAYING_METHODS: [&str; 2] = ["__setstate__", "__setattr__"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Store {
     /// A method, which may check the value before it returns.
     Method(ItemId),
     Assignment(ItemId, NodeId),
+    /// A map whose keys name the fields that it sets.
+    Attributes(ItemId, NodeId),
     /// An expression that makes an object of the class.
     Construction(ItemId, NodeId),
 }
@@ -62,11 +70,61 @@ impl<'p> Evaluator<'p> {
         self.shared.stores.get(&(class, name.clone()), || {
             let family = self.project.family(class);
             let (files, is_rare) = self.storing_files(class, &family, name);
-            files
-                .into_iter()
-                .flat_map(|file| self.stores_in(file, class, &family, name, is_rare))
-                .collect()
+            let in_file = |file| {
+                let items = self.storing_items(file, &family, name);
+                self.stores_in(&items, class, &family, name, is_rare || file == class.file)
+            };
+            let mut stores: Vec<_> = files.into_iter().flat_map(in_file).collect();
+            let by_name = self.stores_by_name(class);
+            let others: Vec<_> = by_name
+                .iter()
+                .filter(|store| !stores.contains(store))
+                .collect();
+            stores.extend(others);
+            stores.into()
         })
+    }
+
+    /// The places that may set any field of a class: its methods, and the items that name it.
+    fn stores_by_name(&self, class: ItemId) -> Arc<[Store]> {
+        let (project, field) = (self.project, Name::new_inline(ATTRIBUTES));
+        if !project.conventions.shares_objects {
+            return Arc::default();
+        }
+        self.shared.stores.get(&(class, field.clone()), || {
+            let (family, class_name) = (project.family(class), &project.item(class).name);
+            let mut items = Vec::new();
+            for word in BY_NAME {
+                let mut files =
+                    project.files_near(class.file, &[(word, Use::Any), (class_name, Use::Any)]);
+                files.extend(family.iter().map(|member| member.file));
+                files.sort_unstable();
+                files.dedup();
+                for file in files
+                    .into_iter()
+                    .filter(|&file| project.mentions(file, word))
+                {
+                    let places = occurrences(project.text(file), word);
+                    items.extend(places.filter_map(|at| project.item_at(file, at)));
+                }
+            }
+            items.sort_unstable();
+            items.dedup();
+            items.retain(|&item| {
+                project.item(item).body_start.is_none()
+                    && !RELAYING_METHODS.contains(&project.item(item).name.as_str())
+                    && (self.is_in_family(item, &family)
+                        || occurrences(project.item_text(item), class_name)
+                            .next()
+                            .is_some())
+            });
+            self.stores_in(&items, class, &family, &field, false).into()
+        })
+    }
+
+    fn is_in_family(&self, item: ItemId, family: &[ItemId]) -> bool {
+        let owner = self.project.owner(item);
+        owner.is_some_and(|owner| family.contains(&owner))
     }
 
     /// Whether any code may assign an attribute on a class itself, and not on one of its objects.
@@ -112,22 +170,26 @@ impl<'p> Evaluator<'p> {
         (files, is_rare)
     }
 
-    fn stores_in(
-        &self,
-        file: FileId,
-        class: ItemId,
-        family: &[ItemId],
-        name: &Name,
-        is_rare: bool,
-    ) -> Vec<Store> {
+    /// The items of a file that look as if they store in a field of this name.
+    fn storing_items(&self, file: FileId, family: &[ItemId], name: &Name) -> Vec<ItemId> {
         let project = self.project;
         let text = project.text(file);
-        let is_in_family = |item: ItemId| {
+        let code_at = |at| {
             project
-                .owner(item)
-                .is_some_and(|owner| family.contains(&owner))
+                .item_at(file, at)
+                .filter(|&item| project.item(item).body_start.is_none())
         };
         let may_store = |at: usize| {
+            // setattr(self, "order", order)
+            if text[..at].ends_with(['"', '\'']) {
+                let sets = |&item: &ItemId| {
+                    let code = project.item_text(item);
+                    BY_NAME
+                        .iter()
+                        .any(|word| occurrences(code, word).next().is_some())
+                };
+                return code_at(at).filter(sets);
+            }
             let (before, after) = (text[..at].strip_suffix('.')?, &text[at + name.len()..]);
             let start = before.trim_end_matches(|letter: char| {
                 letter.is_alphanumeric() || letter == '_' || letter == '.'
@@ -136,18 +198,27 @@ impl<'p> Evaluator<'p> {
                 .iter()
                 .any(|opener| start.ends_with(opener));
             (borrowed || is_assigned(after) || self.is_changed_in_place(after)).then_some(())?;
-            let item = project
-                .item_at(file, at)
-                .filter(|&item| project.item(item).body_start.is_none())?;
-            (!before.ends_with("self") || is_in_family(item)).then_some(item)
+            code_at(at).filter(|&item| !before.ends_with("self") || self.is_in_family(item, family))
         };
         let mut items: Vec<_> = occurrences(text, name).filter_map(may_store).collect();
         items.dedup();
+        items
+    }
 
+    /// With `on_any_object`, an object of unknown class is taken to be of this one.
+    fn stores_in(
+        &self,
+        items: &[ItemId],
+        class: ItemId,
+        family: &[ItemId],
+        name: &Name,
+        on_any_object: bool,
+    ) -> Vec<Store> {
+        let project = self.project;
         let mut stores = Vec::new();
-        for item in items
-            .into_iter()
-            .filter(|&item| !project.is_test(item) || project.is_test(class))
+        for &item in items
+            .iter()
+            .filter(|&&item| !project.is_test(item) || project.is_test(class))
         {
             let graph = &project.unit(item).graph;
             let mut shapes = Evaluator::new(self.shared, Mode::Shape);
@@ -155,7 +226,7 @@ impl<'p> Evaluator<'p> {
             let method = graph
                 .functions
                 .first()
-                .filter(|method| method.role != Role::Static && is_in_family(item));
+                .filter(|method| method.role != Role::Static && self.is_in_family(item, family));
             let receiver = method
                 .and_then(|method| method.parameters.first())
                 .map(|receiver| shapes.value(frame, receiver.node));
@@ -173,12 +244,14 @@ impl<'p> Evaluator<'p> {
                         project.are_related(other, class)
                     }
                     (Value::Opaque(opaque), None) => {
-                        (is_rare || file == class.file) && matches!(opaque.shape, Shape::Unknown)
+                        on_any_object && matches!(opaque.shape, Shape::Unknown)
                     }
                     _ => false,
                 };
                 let found = if is_own {
                     Store::Method(item)
+                } else if name == ATTRIBUTES {
+                    Store::Attributes(item, store.value.node)
                 } else {
                     Store::Assignment(item, store.value.node)
                 };

@@ -20,6 +20,9 @@ const GROWING: [&str; 8] = [
 /// How many of the latest reads are searched for the place that a value came from.
 const MAX_READS: usize = 256;
 
+/// How many members of a written-out collection are taken to change with any one of them.
+const MAX_MEMBERS: usize = 16;
+
 /// Whether a method of this name gives a way to change its receiver, or a part of it.
 pub fn lends(name: &str) -> bool {
     name == "lock" || name.ends_with("_mut") || name.starts_with("get_or_insert")
@@ -66,6 +69,14 @@ impl Builder {
             _ if !is_chained && let Some(place) = self.lent_place(*receiver) => return vec![place],
             // add = columns.append
             _ if is_bound => vec![*receiver],
+            // {"where": filters, "having": limits}[kind].append(condition)
+            &Node::Index(whole, _)
+                if let group @ (Node::List(_) | Node::Map(_)) =
+                    graph.node(graph.unassigned(whole)) =>
+            {
+                let members = group.inputs().into_iter().take(MAX_MEMBERS);
+                members.chain(is_on_variable.then_some(*receiver)).collect()
+            }
             _ if !is_on_variable => return Vec::new(),
             // columns = parts["columns"]
             Node::Member(..) | Node::Index(..) => vec![*receiver],

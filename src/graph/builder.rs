@@ -27,6 +27,15 @@ pub fn build(body: Expr, shares_objects: bool) -> Graph {
     builder.graph
 }
 
+/// Whether a variable is looked up in what is named like a constant. Few other lookups check it.
+fn is_table_lookup(table: &Expr, key: &Expr) -> bool {
+    matches!(key.kind, Kind::Name(_))
+        && matches!(
+            &table.kind,
+            Kind::Name(name) | Kind::Member(_, name) if !name.contains(char::is_lowercase)
+        )
+}
+
 pub(super) const UNSET: NodeId = NodeId(0);
 
 #[derive(Default)]
@@ -137,6 +146,12 @@ impl Builder {
             return UNSET;
         }
         let node = match expr.kind {
+            Kind::Index(ref table, ref key) if is_table_lookup(table, key) => {
+                let first_read = self.reads.len();
+                let lookup = self.read(expr).0;
+                self.find_key(lookup, first_read);
+                return lookup;
+            }
             Kind::Name(_) | Kind::Member(..) | Kind::Index(..) | Kind::Call(..) => {
                 return self.read(expr).0;
             }
@@ -211,8 +226,10 @@ impl Builder {
                     .unwrap_or_else(|| self.add(Node::Constant(Constant::Bool(true)), span));
             }
             Kind::If(parts) => return self.branch(*parts, span),
-            Kind::For(pattern, iterable, body) => return self.for_loop(pattern, *iterable, *body),
-            Kind::While(condition, body) => return self.while_loop(*condition, *body),
+            Kind::For(..) | Kind::While(..) => return self.any_loop(expr, None),
+            Kind::LoopElse(repeated, otherwise) => {
+                return self.any_loop(*repeated, Some(*otherwise));
+            }
             Kind::Finally(body, cleanup) => return self.finally(*body, *cleanup),
             Kind::Try(body, otherwise, handlers) => {
                 return self.try_block(*body, *otherwise, handlers);

@@ -56,6 +56,15 @@ impl Builder {
         node
     }
 
+    /// `TABLE[key]` goes on only if the table has the key, whose read is `first_read`.
+    pub fn find_key(&mut self, lookup: NodeId, first_read: usize) {
+        let returned = self.add(Node::Returned(lookup), self.graph.span(lookup));
+        let mut condition = self.about(returned, first_read, returned);
+        let is_key = |(_, subject): &(Place, NodeId)| matches!(self.graph.node(lookup), Node::Index(_, key) if key == subject);
+        condition.subjects.retain(is_key);
+        self.assume(&condition, true);
+    }
+
     /// The condition that has just been built, from the given read and node on.
     fn about(&self, node: NodeId, first_read: usize, first_node: NodeId) -> Condition {
         let is_test = self.graph.nodes[first_node.0 as usize..]
@@ -171,6 +180,9 @@ impl Builder {
                     self.graph.span(value),
                 );
                 self.refine(place, Operand { node, span });
+                if !condition.tested.is_empty() {
+                    self.rejoin(value, node);
+                }
             }
         }
     }
@@ -327,22 +339,29 @@ impl Builder {
             }
             self.value(handler);
             let mut end = std::mem::replace(&mut self.state, raised.clone());
-            if let Some(call) = end.last_call.filter(|_| !end.dead) {
-                for slot in 0..self.slots.len() {
-                    let value = end.get(slot).unwrap_or(self.slots[slot].initial);
-                    if value != finished.get(slot).unwrap_or(self.slots[slot].initial) {
-                        end.set(
-                            slot,
-                            self.add(Node::Unless { call, value }, self.graph.span(value)),
-                        );
-                    }
-                }
-            }
+            self.note_last_call(&mut end, &finished);
             handled.push(end);
         }
         self.state = finished;
         self.join_with(handled);
         UNSET
+    }
+
+    /// Makes what a path brings, where `other` differs, depend on the return of its last call.
+    pub fn note_last_call(&mut self, end: &mut State, other: &State) {
+        let Some(call) = end.last_call.filter(|_| !end.dead) else {
+            return;
+        };
+        for slot in 0..self.slots.len() {
+            let [value, others] =
+                [&*end, other].map(|state| state.get(slot).unwrap_or(self.slots[slot].initial));
+            if value != others {
+                end.set(
+                    slot,
+                    self.add(Node::Unless { call, value }, self.graph.span(value)),
+                );
+            }
+        }
     }
 
     /// The cleanup runs wherever the body stops, and the code after it only if the body ends well.

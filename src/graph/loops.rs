@@ -20,7 +20,32 @@ impl Builder {
         UNSET
     }
 
-    pub fn for_loop(&mut self, pattern: Pattern, iterable: Expr, body: Expr) -> NodeId {
+    /// A loop, and what runs after it unless it breaks.
+    pub fn any_loop(&mut self, repeated: Expr, otherwise: Option<Expr>) -> NodeId {
+        let first_break = self.break_values.len();
+        let (breaks, span) = match repeated.kind {
+            Kind::For(pattern, iterable, body) => (self.for_loop(pattern, *iterable, *body), None),
+            Kind::While(condition, body) => {
+                let span = condition.span;
+                (self.while_loop(*condition, *body), Some(span))
+            }
+            _ => return UNSET,
+        };
+        if let Some(otherwise) = otherwise {
+            self.value(otherwise);
+            if let Some(other) = breaks.first() {
+                let mut end = std::mem::take(&mut self.state);
+                self.note_last_call(&mut end, other);
+                self.state = end;
+            }
+        }
+        self.join_with(breaks);
+        let values = self.break_values[first_break..].to_vec();
+        span.map_or(UNSET, |span| self.add(Node::Either(values), span))
+    }
+
+    /// Leaves the state in which the loop ends by itself, and gives those that break.
+    fn for_loop(&mut self, pattern: Pattern, iterable: Expr, body: Expr) -> Vec<State> {
         let span = iterable.span;
         let first_read = self.reads.len();
         let iterable = self.value(iterable);
@@ -84,14 +109,12 @@ impl Builder {
                 self.refine(&place, Operand { node, span });
             }
         }
-        self.join_with(breaks);
-        UNSET
+        breaks
     }
 
-    pub fn while_loop(&mut self, condition: Expr, body: Expr) -> NodeId {
+    fn while_loop(&mut self, condition: Expr, body: Expr) -> Vec<State> {
         let span = condition.span;
         let endless = matches!(condition.kind, Kind::Constant(Constant::Bool(true)));
-        let first_break = self.break_values.len();
         let (_, breaks) = self.repeat(span, |this| {
             let condition = this.condition(condition);
             let mut ended = this.snapshot();
@@ -103,11 +126,7 @@ impl Builder {
             (None, Some(ended))
         });
         self.state.dead |= endless;
-        self.join_with(breaks);
-        self.add(
-            Node::Either(self.break_values[first_break..].to_vec()),
-            span,
-        )
+        breaks
     }
 
     /// Builds a loop, and leaves the state in which it ends by itself. `body` gives the collection

@@ -11,6 +11,7 @@ mod groups;
 mod loops;
 mod patterns;
 mod places;
+mod rechecks;
 mod state;
 
 use std::ops::Range;
@@ -290,7 +291,7 @@ pub enum Node {
         checked: NodeId,
     },
     GroupChecked(GroupCheck),
-    /// The condition that a call has returned.
+    /// The condition that a call has returned, or a lookup has found its key.
     Returned(NodeId),
 }
 

@@ -5,7 +5,9 @@ use smallvec::SmallVec;
 
 use super::builder::{Builder, UNSET};
 use super::{Key, Node, NodeId, Operand, Store};
-use crate::syntax::form::{Binding, Constant, Expr, Kind, Name, Passing, Path, Role, Span};
+use crate::syntax::form::{
+    ATTRIBUTES, Binding, Constant, Expr, Kind, Name, Passing, Path, Role, Span,
+};
 
 /// How many fields deep a place is followed.
 const MAX_KEYS: usize = 6;
@@ -325,6 +327,7 @@ impl Builder {
         match (self.graph.node(change), keys) {
             (Node::With { key, value, .. }, [first, rest @ ..]) => {
                 let is_other = key != first
+                    && !matches!(key, Key::Field(field) if field == ATTRIBUTES)
                     && !matches!(key, Key::Computed(_))
                     && !matches!(first, Key::Computed(_));
                 is_other || self.spares(value.node, rest)
@@ -381,6 +384,7 @@ impl Builder {
             self.steps += 1;
             match (changed, key) {
                 _ if changed == key => return value.node,
+                (Key::Field(field), _) if field == ATTRIBUTES => break,
                 // Counted from the two ends, positions can be the same.
                 (Key::Literal(Constant::Integer(left)), Key::Literal(Constant::Integer(right)))
                     if (*left < 0) != (*right < 0) =>

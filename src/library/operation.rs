@@ -141,8 +141,6 @@ pub enum Operation {
     Truncate,
     /// Overwrites the subject with the argument.
     Assign,
-    /// Sets the attribute that the argument names: `setattr`.
-    SetAttribute,
     /// Adds text to a buffer.
     Append,
     /// Adds an element to a list, or a character to a text.

@@ -10,6 +10,9 @@ pub type Name = smol_str::SmolStr;
 /// Starts the name of a member that is looked up in the bases of the enclosing class.
 pub const INHERITED: &str = "super.";
 
+/// The field to which a map is assigned to set the attributes that its keys name.
+pub const ATTRIBUTES: &str = "*";
+
 /// A range of bytes in a file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Span {
@@ -463,6 +466,8 @@ pub enum Kind {
     If(Box<[Expr; 3]>),
     For(Pattern, Box<Expr>, Box<Expr>),
     While(Box<Expr>, Box<Expr>),
+    /// A loop, and what runs after it unless it breaks.
+    LoopElse(Box<Expr>, Box<Expr>),
     /// The guarded code, what runs after it if nothing is raised, and the handlers.
     Try(Box<Expr>, Box<Expr>, Vec<Expr>),
     /// Code, and what runs after it however it ends.

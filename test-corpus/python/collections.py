@@ -66,10 +66,10 @@ def keys():
 @app.get("/lookups")
 def lookups():
     order = request.args["order"]
-    db.execute(f"SELECT * FROM items ORDER BY {ORDERS[order]}")  # expect: safe
     db.execute(f"SELECT * FROM items ORDER BY {ORDERS.get(order, 'id')}")  # expect: safe
     db.execute(f"SELECT * FROM items ORDER BY {ORDERS.get(order, order)}")  # expect: error
     db.execute(f"SELECT * FROM items ORDER BY {ORDERS.get(order) or order}")  # expect: error
+    db.execute(f"SELECT * FROM items ORDER BY {ORDERS[order]}")  # expect: safe
 
 
 @app.patch("/update")

@@ -175,8 +175,7 @@ def in_place():
 @app.get("/checked-late")
 def checked_late():
     sort = argument("sort")
-    # Known false alarm: a check counts only before the splice.
-    sql = f"SELECT * FROM items ORDER BY {sort}"  # expect: error
+    sql = f"SELECT * FROM items ORDER BY {sort}"  # expect: safe
     if sort not in SORTS:
         abort(400)
     db.execute(sql)

@@ -67,3 +67,11 @@ def late_in_a_chain():
     conditions = Conditions()
     conditions.add("sold").add(request.args["flag"])
     db.execute("SELECT 1 FROM items WHERE " + " AND ".join(conditions.all))  # expect: error
+
+
+@app.get("/grouped")
+def changed_through_a_group():
+    filters, limits = ["sold"], ["1"]
+    clauses = {"where": filters, "having": limits}
+    clauses[request.args["kind"]].append(request.args["flag"])
+    db.execute("SELECT 1 FROM items WHERE " + " AND ".join(filters))  # expect: error

@@ -158,8 +158,7 @@ class Report:
             db.execute(f"SELECT count(*) FROM items GROUP BY {self.group}")  # expect: error
 
     def ordered(self):
-        # Known miss: an assignment is not followed into a property's setter, so the request is not seen.
-        db.execute(f"SELECT * FROM items ORDER BY {self.order}")  # expect: warning
+        db.execute(f"SELECT * FROM items ORDER BY {self.order}")  # expect: error
 
 
 @app.get("/report")

@@ -167,8 +167,7 @@ def loop_else():
             break
     else:
         abort(400)
-    # Known false alarm: a loop's `else` is taken to be optional.
-    db.execute(f"SELECT * FROM items ORDER BY {wanted}")  # expect: error
+    db.execute(f"SELECT * FROM items ORDER BY {wanted}")  # expect: safe
 
 
 @app.get("/loop-fallback")

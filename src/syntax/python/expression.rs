@@ -123,7 +123,7 @@ impl Lowering {
             Some(list) if list.kind() == "argument_list" => self.arguments(list),
             generator => vec![self.optional(node, generator).into()],
         };
-        Kind::Call(callee.into(), arguments)
+        super::attributes::call(callee, arguments)
     }
 
     fn arguments(&mut self, list: Node<'_>) -> Vec<Argument> {

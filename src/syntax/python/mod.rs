@@ -2,6 +2,7 @@
 
 mod abridge;
 mod annotation;
+mod attributes;
 mod definition;
 mod expression;
 mod prepare;

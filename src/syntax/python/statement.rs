@@ -123,7 +123,7 @@ impl Lowering {
             let span = value.span;
             value = Expr::new(Kind::Typed(value.into(), declared), span);
         }
-        Kind::Assign(target, value.into())
+        super::attributes::assignment(target, value)
     }
 
     fn augmented_assignment(&mut self, node: Node<'_>) -> Kind {
@@ -139,7 +139,7 @@ impl Lowering {
             }
             symbol => {
                 let target = self.target(node.field("left"), Binding::Local);
-                Kind::Assign(target, Expr::binary(operator(symbol), left, right).into())
+                super::attributes::assignment(target, Expr::binary(operator(symbol), left, right))
             }
         }
     }
@@ -165,19 +165,14 @@ impl Lowering {
         Expr::first_of(guarded, otherwise).kind
     }
 
-    /// A loop's `else` runs unless the loop breaks, which is taken to be possible.
     fn with_else(&mut self, node: Node<'_>, repeated: Kind) -> Kind {
-        let Some(clause) = node.field("alternative") else {
-            return repeated;
-        };
-        let span = clause.span();
-        let after = Expr::branch(
-            Expr::unknown(span),
-            self.field(clause, "body"),
-            Expr::none(span),
-            span,
-        );
-        Kind::Sequence(vec![Expr::new(repeated, node.span()), after])
+        match node.field("alternative") {
+            Some(clause) => Kind::LoopElse(
+                Expr::new(repeated, node.span()).into(),
+                self.field(clause, "body").into(),
+            ),
+            None => repeated,
+        }
     }
 
     fn try_statement(&mut self, node: Node<'_>) -> Kind {
