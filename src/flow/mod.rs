@@ -64,8 +64,8 @@ mod unknowns;
 mod value;
 mod wrappers;
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -161,59 +161,58 @@ pub fn run(project: &Project<'_>, request: &Request<'_>) -> Flow {
     };
     let marked = marks::marked(project, request.audit);
     progress.total.fetch_add(marked.len(), Ordering::Relaxed);
-    let (shared, found) = (&shared, Mutex::new(Vec::new()));
-    // A long search starts as soon as it is known, and no round of wrappers waits for it.
-    let roots = rayon::scope(|searches| {
-        let found = &found;
-        let start = |place: Place, (item, root): (ItemId, _)| {
-            let local = project.attempt(item, || query::locally(shared, item, &root))?;
-            if let Local::Relayed(roots) = local {
-                return Some(roots);
+    let shared = &shared;
+    let in_item = |marked: &Marked| {
+        let roots = project.attempt(marked.item, || roots_in(shared, marked));
+        let outcomes = locally(shared, roots.unwrap_or_default());
+        progress.done.fetch_add(1, Ordering::Relaxed);
+        outcomes
+    };
+    let marked_items = marked.par_iter().with_max_len(1);
+    let mut outcomes: Vec<_> = marked_items.flat_map_iter(in_item).collect();
+    let (mut seen, mut next) = (FxHashSet::default(), 0);
+    // The callers of wrappers can be wrappers too.
+    while next < outcomes.len() {
+        let mut roots = Vec::new();
+        for (_, _, local) in &mut outcomes[next..] {
+            if let Local::Relayed(relayed) = local {
+                let new = relayed.drain(..);
+                roots.extend(new.filter(|(item, root)| seen.insert((*item, root.key()))));
             }
-            progress.total.fetch_add(1, Ordering::Relaxed);
-            searches.spawn(move |_| {
-                let splices = project.attempt(item, || splices(shared, item, &root, local));
-                let mut found = found.lock().unwrap_or_else(PoisonError::into_inner);
-                found.push((place, splices.unwrap_or_default()));
-                progress.done.fetch_add(1, Ordering::Relaxed);
-            });
-            None
-        };
-        let count = AtomicUsize::new(0);
-        let start_all = |group: usize, roots: Vec<_>| -> Vec<_> {
-            count.fetch_add(roots.len(), Ordering::Relaxed);
-            let roots = roots.into_par_iter().with_max_len(1).enumerate();
-            let relayed = roots.filter_map(|(index, root)| start((group, index), root));
-            relayed.flatten_iter().collect()
-        };
-        let in_item = |(group, marked): (usize, &Marked)| {
-            let roots = project.attempt(marked.item, || roots_in(shared, marked));
-            let relayed = start_all(group, roots.unwrap_or_default());
-            progress.done.fetch_add(1, Ordering::Relaxed);
-            relayed
-        };
-        let marked_items = marked.par_iter().with_max_len(1).enumerate();
-        let mut relayed: Vec<_> = marked_items.flat_map_iter(in_item).collect();
-        let (mut seen, mut group) = (FxHashSet::default(), marked.len());
-        // The callers of wrappers can be wrappers too.
-        while !relayed.is_empty() {
-            relayed.retain(|(item, root)| seen.insert((*item, root.key())));
-            (relayed, group) = (start_all(group, relayed), group + 1);
         }
-        count.into_inner()
-    });
-    let mut found = found.into_inner().unwrap_or_else(PoisonError::into_inner);
-    found.sort_unstable_by_key(|&(place, _)| place);
+        next = outcomes.len();
+        outcomes.extend(locally(shared, roots));
+    }
+    // The long searches come last and together, so that no thread waits for one between rounds.
+    let roots = outcomes.len();
+    progress.total.fetch_add(roots, Ordering::Relaxed);
+    let finish = |(item, root, local)| {
+        let splices = project.attempt(item, || splices(shared, item, &root, local));
+        progress.done.fetch_add(1, Ordering::Relaxed);
+        splices.unwrap_or_default()
+    };
+    let outcomes = outcomes.into_par_iter().with_max_len(1);
     Flow {
-        splices: found.into_iter().flat_map(|(_, splices)| splices).collect(),
+        splices: outcomes.flat_map_iter(finish).collect(),
         marked_items: marked.len(),
         roots,
         steps: shared.steps.load(Ordering::Relaxed),
     }
 }
 
-/// Where a root stands in the order of results: its item or round, and its position there.
-type Place = (usize, usize);
+/// Works out each root as far as its own function tells.
+fn locally<'p>(
+    shared: &'p Shared<'p>,
+    roots: Vec<(ItemId, Root<'p>)>,
+) -> Vec<(ItemId, Root<'p>, Local<'p>)> {
+    let attempt = |(item, root)| {
+        let work = || query::locally(shared, item, &root);
+        let local = shared.project.attempt(item, work)?;
+        Some((item, root, local))
+    };
+    let roots = roots.into_par_iter().with_max_len(1);
+    roots.filter_map(attempt).collect()
+}
 
 /// The values at a root that are not proven safe.
 fn splices<'p>(
