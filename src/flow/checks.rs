@@ -99,7 +99,7 @@ pub fn characters_check(character: &Value<'_>) -> Option<Check> {
                     )
                 });
                 let all: Vec<_> = since_transform.filter_map(class_of).collect();
-                classes += &Some(format!("[{}]", all.join("&&"))).filter(|_| !all.is_empty())?;
+                classes += &(!all.is_empty()).then(|| format!("[{}]", all.join("&&")))?;
             }
             _ => return None,
         }

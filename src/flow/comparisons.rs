@@ -83,7 +83,7 @@ impl<'p> Evaluator<'p> {
                 .map_or(Origin::Unknown, |found| found.origin);
             let is_callers = worst == Origin::Remote
                 || (worst >= Origin::Exported && !self.hops_through_field(&allowed));
-            known.push(Some(checked(value, &Check::Listed)).filter(|_| !is_callers)?);
+            known.push((!is_callers).then(|| checked(value, &Check::Listed))?);
         }
         Some(Value::union(known))
     }
@@ -177,7 +177,7 @@ impl<'p> Evaluator<'p> {
             .filter(|map| matches!(map, Value::Collection(_)) && is_map(map))?;
         let keys = self.members_of(&map, self.at(question.frame, table));
         let is_written = matches!(&keys, Value::Text(text) if text.as_literals().is_some());
-        self.one_of(value, Some(&keys).filter(|_| is_written)?)
+        self.one_of(value, is_written.then_some(&keys)?)
     }
 
     /// What `in` finds in a collection: its elements, or a map's keys.

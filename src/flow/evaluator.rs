@@ -171,7 +171,7 @@ impl<'p> Evaluator<'p> {
             || (matches!(hop.through, Through::Global(_))
                 && self.project.item(item).kind == ItemKind::Statement
                 && self.project.item(self.item(hop.to)).kind != ItemKind::Statement);
-        let key = (Some(hop.to).filter(|_| !is_common), item, node, self.mode);
+        let key = ((!is_common).then_some(hop.to), item, node, self.mode);
         if let Some(&frame) = self.entered.get(&key) {
             return frame;
         }

@@ -104,6 +104,6 @@ impl<'p> Evaluator<'p> {
                 .exits
                 .iter()
                 .all(|exit| graph.assumptions(exit.reach).any(demands));
-        Some(call.arguments.first()?.value.node).filter(|_| is_demanded)
+        is_demanded.then_some(call.arguments.first()?.value.node)
     }
 }

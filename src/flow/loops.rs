@@ -241,10 +241,9 @@ impl<'p> Evaluator<'p> {
     ) -> Option<bool> {
         if super::narrow::is_same_place(self.graph(frame), collection, iterable) {
             // A map that is iterated in pairs.
-            return Some(position == Some(1)).filter(|_| {
-                position.is_none()
-                    || self.project.conventions.has_crates && self.is_map(frame, collection)
-            });
+            let is_known = position.is_none()
+                || self.project.conventions.has_crates && self.is_map(frame, collection);
+            return is_known.then_some(position == Some(1));
         }
         let (operation, subject) = self.operation_at(frame, iterable)?;
         let whole = |this: &mut Self| {

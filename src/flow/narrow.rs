@@ -129,7 +129,7 @@ impl<'p> Evaluator<'p> {
             return Some(if holds {
                 present(value)
             } else {
-                Some(Value::None).filter(|_| !is_object)?
+                (!is_object).then_some(Value::None)?
             });
         }
         // A list is one object, whatever a branch adds to it.

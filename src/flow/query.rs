@@ -196,7 +196,7 @@ impl<'p> Draft<'p> {
         let (library, extent) = match root.taker {
             Taker::Library(library, sink) => (Some((library, sink)), sink.extent),
             Taker::Namesake { library, sink, .. } => (
-                Some((library, sink)).filter(|_| sink.anywhere && !library.packages.is_empty()),
+                (sink.anywhere && !library.packages.is_empty()).then_some((library, sink)),
                 sink.extent,
             ),
             _ if reading == Reading::Statement => (None, Extent::Statement),

@@ -24,7 +24,7 @@ impl<'p> Evaluator<'p> {
         input: Value<'p>,
         at: At,
     ) -> Value<'p> {
-        let handler = Some(self.item(at.frame)).filter(|_| function == 0);
+        let handler = (function == 0).then(|| self.item(at.frame));
         let parameter =
             &self.graph(at.frame).functions[function as usize].parameters[index as usize];
         let name = &parameter.name;

@@ -33,7 +33,7 @@ pub enum Target<'p> {
     Unknown(Lazy<'p>),
 }
 
-pub type Targets<'p> = SmallVec<[Target<'p>; 1]>;
+pub type Targets<'p> = SmallVec<Target<'p>, 1>;
 
 pub fn receiver_argument(value: Lazy<'_>) -> Argument<'_> {
     Argument {

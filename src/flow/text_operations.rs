@@ -383,15 +383,12 @@ impl<'p> Evaluator<'p> {
                 key => key.as_literal()?.parse().ok()?,
             };
             let to = self.force(&item.value);
-            Some((
-                from,
-                if matches!(to, Value::None) {
-                    String::new()
-                } else {
-                    to.as_literal()?.to_string()
-                },
-            ))
-            .filter(|_| item.count == Count::One)
+            let to = if matches!(to, Value::None) {
+                String::new()
+            } else {
+                to.as_literal()?.to_string()
+            };
+            (item.count == Count::One).then_some((from, to))
         };
         table.items.iter().map(pair).collect()
     }

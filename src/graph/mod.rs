@@ -16,6 +16,8 @@ mod state;
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use crate::syntax::form::{
     Constant, Decorator, INHERITED, Name, Operator, ParameterKind, Passing, Path, Role, Span, Type,
 };
@@ -310,8 +312,7 @@ pub struct GroupCheck {
 
 impl Node {
     /// The nodes whose text can end up in this one's. For a call, that is its receiver alone.
-    pub fn inputs(&self) -> smallvec::SmallVec<[NodeId; 2]> {
-        use smallvec::smallvec;
+    pub fn inputs(&self) -> SmallVec<NodeId, 2> {
         match self {
             Self::Member(input, _)
             | Self::Index(input, _)
@@ -330,9 +331,9 @@ impl Node {
                 collection: input, ..
             }
             | Self::GroupChecked(GroupCheck { value: input, .. })
-            | Self::Call(Call { callee: input, .. }) => smallvec![*input],
-            Self::With { base, value, .. } => smallvec![*base, value.node],
-            Self::Binary(_, left, right) => smallvec![left.node, right.node],
+            | Self::Call(Call { callee: input, .. }) => SmallVec::from([*input]),
+            Self::With { base, value, .. } => SmallVec::from([*base, value.node]),
+            Self::Binary(_, left, right) => SmallVec::from([left.node, right.node]),
             Self::Branch {
                 then: first,
                 otherwise: second,
@@ -342,8 +343,8 @@ impl Node {
                 initial: first,
                 next: second,
                 ..
-            } => smallvec![*first, *second],
-            Self::Comprehension { value, .. } => smallvec![value.node],
+            } => SmallVec::from([*first, *second]),
+            Self::Comprehension { value, .. } => SmallVec::from([value.node]),
             Self::Interpolation(parts) | Self::Add(parts) => {
                 parts.iter().map(|part| part.node).collect()
             }
@@ -351,7 +352,7 @@ impl Node {
             Self::Map(entries) => entries.iter().map(|(_, value)| value.node).collect(),
             Self::Record(_, fields) => fields.iter().map(|(_, value)| value.node).collect(),
             Self::Either(all) => all.iter().copied().collect(),
-            _ => smallvec![],
+            _ => SmallVec::new(),
         }
     }
 }

@@ -33,7 +33,7 @@ pub(super) struct Scope {
 #[derive(Clone, PartialEq, Eq)]
 pub(super) struct Place {
     pub slot: usize,
-    pub keys: SmallVec<[Key; 1]>,
+    pub keys: SmallVec<Key, 1>,
     /// Whether the expression is a method call on the place, not the place itself.
     pub through_call: bool,
 }

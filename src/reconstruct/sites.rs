@@ -1,7 +1,7 @@
 //! Finds every place where each hole can stand, in time linear in the size of the template.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::Context;
 use super::position::{Clause, Position, refine};
@@ -104,7 +104,7 @@ struct State {
     is_stray: bool,
 }
 
-type States = SmallVec<[State; 1]>;
+type States = SmallVec<State, 1>;
 
 struct Walk<'a> {
     parts: &'a Parts<'a>,
@@ -137,9 +137,9 @@ impl Walk<'_> {
     fn walk(&mut self, part: usize, state: State) -> States {
         let parts = &self.parts[part].children;
         match self.parts[part].template {
-            Template::Literal(text) => smallvec![self.literal(text, state)],
-            Template::Hole(hole) => smallvec![self.hole(*hole, state)],
-            Template::Sequence(_) => parts.iter().fold(smallvec![state], |states, &part| {
+            Template::Literal(text) => SmallVec::from([self.literal(text, state)]),
+            Template::Hole(hole) => SmallVec::from([self.hole(*hole, state)]),
+            Template::Sequence(_) => parts.iter().fold(SmallVec::from([state]), |states, &part| {
                 self.through_each(part, &states)
             }),
             Template::Choice(_) => {
@@ -193,7 +193,7 @@ impl Walk<'_> {
     }
 
     fn trace_row(&mut self, parts: &[usize], state: State, end: Mode) {
-        let mut entries: Vec<States> = vec![smallvec![state]];
+        let mut entries: Vec<States> = vec![SmallVec::from([state])];
         for (index, &part) in parts.iter().enumerate() {
             entries.push(self.through_each(part, &entries[index]));
         }

@@ -30,7 +30,7 @@ pub(super) fn fingerprints(entries: &[&Entry]) -> Vec<String> {
 /// and warns about every result that differs.
 pub(super) fn line_hashes(text: &str) -> Vec<Fingerprint> {
     const WINDOW: usize = 100;
-    let is_blank = |unit: &u16| [b' ', b'\t'].map(u16::from).contains(unit);
+    let is_blank = |unit: &u16| b" \t".map(u16::from).contains(unit);
     let mut units: Vec<_> = text.encode_utf16().filter(|unit| !is_blank(unit)).collect();
     units.push(u16::MAX);
     units.resize(units.len() + WINDOW, 0);

@@ -149,7 +149,7 @@ impl Sieve {
         words: &[(&str, Use)],
         among: Range<u32>,
     ) -> impl Iterator<Item = u32> + use<'s> {
-        let keys: smallvec::SmallVec<[_; 2]> = words
+        let keys: smallvec::SmallVec<_, 2> = words
             .iter()
             .map(|&(word, how)| (words::alone(word).hash, how))
             .collect();

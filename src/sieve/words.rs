@@ -47,7 +47,7 @@ pub fn for_each(text: &mut Vec<u8>, mut visit: impl FnMut(&[u8], Word)) {
 
 /// A word as [`for_each`] gives it.
 pub fn alone(text: &str) -> Word {
-    let mut padded = smallvec::SmallVec::<[u8; 64]>::from_slice(text.as_bytes());
+    let mut padded = smallvec::SmallVec::<u8, 64>::from(text.as_bytes());
     padded.extend([0; 16]);
     word(&padded, 0, text.len())
 }

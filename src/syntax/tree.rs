@@ -141,7 +141,7 @@ impl Assembly<'_> {
             _ => return Ok(false),
         };
         let mut folds = folds.into_iter().peekable();
-        let mut open = SmallVec::<[(usize, Entry); 16]>::new();
+        let mut open = SmallVec::<(usize, Entry), 16>::new();
         let mut next = first;
         while let Some(entry) = parsed.nodes.get(next) {
             next += 1;

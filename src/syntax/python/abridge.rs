@@ -99,7 +99,7 @@ pub fn abridge(text: &str, folding: Folding) -> Option<Abridged<'_>> {
 }
 
 /// The lines of one width from `start` on that are each one statement with no block.
-fn simple_statements(text: &str, mut start: usize, width: usize) -> SmallVec<[Span; 8]> {
+fn simple_statements(text: &str, mut start: usize, width: usize) -> SmallVec<Span, 8> {
     let (bytes, mut statements) = (text.as_bytes(), SmallVec::new());
     while !text[start..].starts_with('@')
         && !opens_block(word_at(text, start))
