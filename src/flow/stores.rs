@@ -95,15 +95,7 @@ impl<'p> Evaluator<'p> {
             let (family, class_name) = (project.family(class), &project.item(class).name);
             let mut items = Vec::new();
             for word in BY_NAME {
-                let mut files =
-                    project.files_near(class.file, &[(word, Use::Any), (class_name, Use::Any)]);
-                files.extend(family.iter().map(|member| member.file));
-                files.sort_unstable();
-                files.dedup();
-                for file in files
-                    .into_iter()
-                    .filter(|&file| project.mentions(file, word))
-                {
+                for file in self.files_with(class, word) {
                     let places = occurrences(project.text(file), word);
                     items.extend(places.filter_map(|at| project.item_at(file, at)));
                 }
@@ -145,7 +137,21 @@ impl<'p> Evaluator<'p> {
                 let (files, _) = self.storing_files(class, &self.project.family(class), name);
                 let mut texts = files.into_iter().map(|file| self.project.text(file));
                 texts.any(|text| occurrences(text, name).any(|at| assigns(text, at)))
+                    || (self.files_with(class, "setattr").into_iter())
+                        .any(|file| sets_on_class(self.project.text(file), name))
             })
+    }
+
+    /// The files that hold a word, and either name a class or define one of its family.
+    fn files_with(&self, class: ItemId, word: &str) -> Vec<FileId> {
+        let project = self.project;
+        let words = [(word, Use::Any), (&project.item(class).name, Use::Any)];
+        let mut files = project.files_near(class.file, &words);
+        files.extend(project.family(class).iter().map(|member| member.file));
+        files.sort_unstable();
+        files.dedup();
+        files.retain(|&file| project.mentions(file, word));
+        files
     }
 
     /// The files to search for stores, and whether the name is so rare that they are all that have
@@ -305,4 +311,14 @@ fn may_end_in_class(code: &str) -> bool {
         || word.starts_with(char::is_uppercase)
         || word.ends_with("cls")
         || word.ends_with("lass")
+}
+
+/// Whether code calls `setattr` on what is written like a class, with this name or a computed one.
+fn sets_on_class(code: &str, name: &str) -> bool {
+    occurrences(code, "setattr").any(|at| {
+        code[at..].split_once(',').is_some_and(|(owner, key)| {
+            let written = key.trim_start().strip_prefix(['"', '\'']);
+            may_end_in_class(owner) && written.is_none_or(|key| name.starts_with(word_at(key, 0)))
+        })
+    })
 }

@@ -133,3 +133,36 @@ def check_undone():
     if plain.order in ("id", "name"):
         plain.__dict__ |= request.args
         db.execute(f"SELECT * FROM items ORDER BY {plain.order}")  # expect: error
+
+
+class Defaults:
+    sort = "id"
+    group = "id"
+    fixed = "id"
+
+    @classmethod
+    def sort_by(cls, value):
+        setattr(cls, "sort", value)
+
+
+class Options:
+    column = "id"
+
+    @classmethod
+    def load(cls, values):
+        for key, value in values.items():
+            setattr(cls, key, value)
+
+
+@app.post("/defaults")
+def set_on_classes():
+    Defaults.sort_by(request.args["sort"])
+    setattr(Defaults, "group", request.args["group"])
+    Options.load(request.args)
+
+
+def read_from_classes():
+    db.execute(f"SELECT * FROM items ORDER BY {Defaults.sort}")  # expect: error
+    db.execute(f"SELECT * FROM items GROUP BY {Defaults.group}")  # expect: error
+    db.execute(f"SELECT * FROM items ORDER BY {Defaults.fixed}")  # expect: safe
+    db.execute(f"SELECT * FROM items ORDER BY {Options.column}")  # expect: error

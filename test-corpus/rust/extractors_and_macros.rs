@@ -68,3 +68,27 @@ async fn parsed_id(Path(id): Path<String>) {
     }
     query(&format!("SELECT * FROM items WHERE id = '{id}'")); // expect: safe
 }
+
+async fn by_configuration(Path(name): Path<String>) {
+    let sql = cfg_select! {
+        all(unix, feature = "like") => format!("SELECT * FROM items WHERE name LIKE '{name}'"), // expect: error
+        windows => { format!("SELECT * FROM items WHERE id = {}", name.len()) } // expect: safe
+        _ => format!("SELECT * FROM items WHERE name = '{name}'") // expect: error
+    };
+    query(&sql);
+}
+
+async fn asserted(Path(sort): Path<String>, Path(side): Path<String>) {
+    assert_matches!(sort.as_str(), "id" | "name", "cannot sort by {sort}");
+    assert_matches!(side.as_str(), text if !text.is_empty(), "ASC");
+    debug_assert_matches!(side.as_str(), "ASC" | "DESC");
+    query(&format!("SELECT * FROM items ORDER BY {sort}")); // expect: safe
+    query(&format!("SELECT * FROM items ORDER BY id {side}")); // expect: error
+}
+
+async fn added_and_borrowed(Path(name): Path<String>) {
+    let mut filters = vec![String::from("sold")];
+    filters.push_mut(format!("name = '{name}'")); // expect: error
+    filters.insert_mut(0, format!("maker = '{name}'")); // expect: error
+    query(&format!("SELECT * FROM items WHERE {}", filters.join(" AND ")));
+}
