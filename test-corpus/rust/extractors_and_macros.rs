@@ -76,6 +76,12 @@ async fn by_configuration(Path(name): Path<String>) {
         _ => format!("SELECT * FROM items WHERE name = '{name}'") // expect: error
     };
     query(&sql);
+    cfg_select! {
+        unix => { let owner = &name; let table = "unix_items"; }
+        _ => { let owner = "root"; let table = "items"; }
+    }
+    query(&format!("SELECT * FROM items WHERE owner = '{owner}'")); // expect: error
+    query(&format!("SELECT * FROM {table}")); // expect: safe
 }
 
 async fn asserted(Path(sort): Path<String>, Path(side): Path<String>) {

@@ -158,7 +158,7 @@ impl Lowering<'_> {
     }
 
     /// Parses `text` as one statement, and lowers its expression.
-    fn reparse(
+    pub(super) fn reparse(
         &mut self,
         text: String,
         start: u32,
@@ -183,7 +183,7 @@ impl Lowering<'_> {
     }
 
     /// Where the tokens of a macro's body lie in it. A pair of brackets and all inside is one.
-    fn token_ranges(&mut self, inside: &str, span: Span) -> Vec<Range<usize>> {
+    pub(super) fn token_ranges(&mut self, inside: &str, span: Span) -> Vec<Range<usize>> {
         const BEFORE: &str = "m!{";
         let tree = Tree::parse_unabridged(&GRAMMAR, format!("{BEFORE}{inside}\n}}"));
         if let Some(limit) = tree.limit() {
@@ -197,34 +197,6 @@ impl Lowering<'_> {
             .filter_map(|at| Some(at.start.checked_sub(BEFORE.len())?..at.end - BEFORE.len()))
             .filter(|at| inside.get(at.clone()).is_some())
             .collect()
-    }
-
-    /// The arms of `cfg_select!`, any one of which may be the one that is compiled.
-    fn configurations(&mut self, inside: &str, start: u32, span: Span) -> Kind {
-        let tokens = self.token_ranges(inside, span);
-        let text = |token: &Range<usize>| &inside[token.clone()];
-        let mut arms = Vec::new();
-        for arm in tokens.split(|token| text(token) == "=>").skip(1) {
-            // Before the next arrow comes the next arm's condition, with no comma outside brackets.
-            let end = match arm {
-                [block, ..] if text(block).starts_with('{') => Some(1),
-                _ => arm.iter().rposition(|token| text(token) == ","),
-            };
-            let code = &arm[..end.unwrap_or(arm.len())];
-            if let Some((first, last)) = code.first().zip(code.last()) {
-                let block = format!("{{{}}}", &inside[first.start..last.end]);
-                let lower = |this: &mut Self, node: Node<'_>| this.expression(node).kind;
-                let arm = self.reparse(block, start + first.start as u32, lower);
-                arms.push(Expr::new(arm, span));
-            }
-        }
-        let either = |one, other| Expr::branch(Expr::unknown(span), one, other, span);
-        // Pairs keep the nesting shallow, however many arms there are.
-        while arms.len() > 1 {
-            let mut rest = arms.into_iter();
-            arms = std::iter::from_fn(|| rest.by_ref().take(2).reduce(either)).collect();
-        }
-        arms.pop().map_or(Kind::Unknown(Vec::new()), |arm| arm.kind)
     }
 
     /// `matches!(value, pattern if guard)` has the shape of

@@ -1,5 +1,6 @@
 //! Rust.
 
+mod configurations;
 mod expression;
 mod item;
 mod macros;
