@@ -54,6 +54,9 @@ pub struct Hop {
     pub through: Through,
 }
 
+/// A frame that enters another, and the field that it is after, since one place can set several.
+type Asker = (FrameId, Option<Name>);
+
 #[derive(Clone, PartialEq, Eq)]
 pub enum Through {
     /// As an argument of this function.
@@ -83,7 +86,7 @@ pub struct Evaluator<'p> {
     /// A value that depends on itself adds nothing to itself, so each starts as `Never`.
     values: Vec<Value<'p>>,
     /// The frames that a frame has entered, by what for.
-    entered: FxHashMap<(Option<FrameId>, ItemId, NodeId, Mode), FrameId>,
+    entered: FxHashMap<(Option<Asker>, ItemId, NodeId, Mode), FrameId>,
     /// The value of each lazy union, which is kept so that its address stays its own.
     unions: FxHashMap<(usize, Mode), (Lazy<'p>, Value<'p>)>,
     pub budget: Budget,
@@ -171,7 +174,12 @@ impl<'p> Evaluator<'p> {
             || (matches!(hop.through, Through::Global(_))
                 && self.project.item(item).kind == ItemKind::Statement
                 && self.project.item(self.item(hop.to)).kind != ItemKind::Statement);
-        let key = ((!is_common).then_some(hop.to), item, node, self.mode);
+        let field = match &hop.through {
+            Through::Field(_, name) => Some(name),
+            _ => None,
+        };
+        let asker = (!is_common).then(|| (hop.to, field.cloned()));
+        let key = (asker, item, node, self.mode);
         if let Some(&frame) = self.entered.get(&key) {
             return frame;
         }

@@ -196,3 +196,34 @@ fn a_long_line_is_cut_to_what_matters() {
     };
     assert!(detail("query").contains(detail("input")), "{report}");
 }
+
+#[test]
+fn a_trail_names_its_own_field_where_one_line_sets_several() {
+    let code = r#"
+import sqlite3
+from flask import request
+
+class Report:
+    def load(self):
+        for field in ("group", "order"):
+            setattr(self, field, request.args[field])
+
+    def run(self):
+        sqlite3.connect("a").execute(f"SELECT 1 FROM a GROUP BY {self.group}")
+        sqlite3.connect("a").execute(f"SELECT 1 FROM a ORDER BY {self.order}")
+
+    def run_both(self):
+        sql = f"SELECT 1 FROM a GROUP BY {self.group}"
+        sql += f" ORDER BY {self.order}"
+        sqlite3.connect("a").execute(sql)
+"#;
+    let project = Scratch::with(&[("a.py", code)]);
+    let report = project.scan(&["--format", "json"]).json();
+    let findings = report["findings"].as_array().unwrap();
+    assert!(!findings.is_empty());
+    for finding in findings {
+        let field = finding["code"].as_str().unwrap().replace("self", "Report");
+        let step = finding["trail"].as_array().unwrap().last().unwrap();
+        assert_eq!(step["name"], field.trim_matches(['{', '}']));
+    }
+}
