@@ -69,7 +69,7 @@ impl<'p> Evaluator<'p> {
     pub fn all_stores(&self, class: ItemId, name: &Name) -> Arc<[Store]> {
         self.shared.stores.get(&(class, name.clone()), || {
             let family = self.project.family(class);
-            let (files, is_rare) = self.storing_files(class, &family, name);
+            let (files, is_rare) = self.storing_files(class, name);
             let in_file = |file| {
                 let items = self.storing_items(file, &family, name);
                 self.stores_in(&items, class, &family, name, is_rare || file == class.file)
@@ -134,7 +134,7 @@ impl<'p> Evaluator<'p> {
         self.shared
             .class_stores
             .get(&(class, name.clone(), by_any_name), || {
-                let (files, _) = self.storing_files(class, &self.project.family(class), name);
+                let (files, _) = self.storing_files(class, name);
                 let mut texts = files.into_iter().map(|file| self.project.text(file));
                 texts.any(|text| occurrences(text, name).any(|at| assigns(text, at)))
                     || (self.files_with(class, "setattr").into_iter())
@@ -145,8 +145,9 @@ impl<'p> Evaluator<'p> {
     /// The files that hold a word, and either name a class or define one of its family.
     fn files_with(&self, class: ItemId, word: &str) -> Vec<FileId> {
         let project = self.project;
-        let words = [(word, Use::Any), (&project.item(class).name, Use::Any)];
-        let mut files = project.files_near(class.file, &words);
+        let class_name = &project.item(class).name;
+        let mut files = project.files_near(class.file, &[(word, Use::Any), (class_name, Use::Any)]);
+        files.retain(|&file| project.mentions(file, class_name));
         files.extend(project.family(class).iter().map(|member| member.file));
         files.sort_unstable();
         files.dedup();
@@ -156,7 +157,7 @@ impl<'p> Evaluator<'p> {
 
     /// The files to search for stores, and whether the name is so rare that they are all that have
     /// it.
-    fn storing_files(&self, class: ItemId, family: &[ItemId], name: &Name) -> (Vec<FileId>, bool) {
+    fn storing_files(&self, class: ItemId, name: &Name) -> (Vec<FileId>, bool) {
         let project = self.project;
         let by_name = project
             .files_near(class.file, &[(name, Use::Any)])
@@ -165,12 +166,7 @@ impl<'p> Evaluator<'p> {
         let mut files: Vec<FileId> = by_name.take(MAX_FILES_BY_NAME + 1).collect();
         let is_rare = files.len() <= MAX_FILES_BY_NAME;
         if !is_rare {
-            let class_name = &project.item(class).name;
-            files = project.files_near(class.file, &[(name, Use::Any), (class_name, Use::Any)]);
-            files.retain(|&file| project.mentions(file, class_name));
-            files.extend(family.iter().map(|member| member.file));
-            files.sort_unstable();
-            files.dedup();
+            files = self.files_with(class, name);
         }
         files.retain(|&file| !project.is_test_file(file) || project.is_test_file(class.file));
         (files, is_rare)

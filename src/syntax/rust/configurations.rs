@@ -1,41 +1,40 @@
 //! Lowers `cfg_select!` to a choice, since the scan does not know what will be compiled.
 
-use std::ops::Range;
-
 use super::Lowering;
+use super::item::bind;
+use super::scanner::outer_tokens;
 use crate::syntax::form::{Binding, Expr, Kind, Pattern, Span};
 use crate::syntax::lower::Lower;
 use crate::syntax::tree::Node;
 
 impl Lowering<'_> {
     pub(super) fn configurations(&mut self, inside: &str, start: u32, span: Span) -> Kind {
-        let tokens = self.token_ranges(inside, span);
-        let text = |token: &Range<usize>| &inside[token.clone()];
+        let tokens: Vec<_> = outer_tokens(inside).collect();
+        let written = tokens.split(|&(_, token)| token == "=>").skip(1);
+        let depth = Expr::depth_of_chain(written.clone().count());
+        self.depth += depth;
         let mut arms = Vec::new();
-        for arm in tokens.split(|token| text(token) == "=>").skip(1) {
+        for arm in written {
             // Before the next arrow comes the next arm's condition, with no comma outside brackets.
             let end = match arm {
-                [block, ..] if text(block).starts_with('{') => Some(1),
-                _ => arm.iter().rposition(|token| text(token) == ","),
+                [(_, block), ..] if block.starts_with('{') => Some(1),
+                _ => arm.iter().rposition(|&(_, token)| token == ","),
             };
             let code = &arm[..end.unwrap_or(arm.len())];
-            if let Some((first, last)) = code.first().zip(code.last()) {
-                let braces = usize::from(text(first).starts_with('{'));
-                let code = first.start + braces..last.end - braces;
+            if let Some((&(from, first), &(to, last))) = code.first().zip(code.last()) {
+                let braces = usize::from(first.starts_with('{'));
+                let code = from + braces..to + last.len() - braces;
                 let block = format!("{{{}}}", inside.get(code.clone()).unwrap_or_default());
                 let lower = |this: &mut Self, node: Node<'_>| this.expression(node).kind;
                 let arm = self.reparse(block, start + code.start as u32, lower);
                 arms.push(Expr::new(arm, span));
             }
         }
+        self.depth -= depth;
         let mut statements: Vec<_> = arms.iter_mut().flat_map(hoist_variables).collect();
-        let either = |one, other| Expr::branch(Expr::unknown(span), one, other, span);
-        // Pairs keep the nesting shallow, however many arms there are.
-        while arms.len() > 1 {
-            let mut rest = arms.into_iter();
-            arms = std::iter::from_fn(|| rest.by_ref().take(2).reduce(either)).collect();
-        }
-        statements.extend(arms);
+        let otherwise = arms.pop().unwrap_or(Expr::none(span));
+        let clauses = arms.into_iter().map(|arm| (Expr::unknown(span), arm, span));
+        statements.push(Expr::first_of(clauses.collect(), otherwise));
         Kind::Sequence(statements)
     }
 }
@@ -52,8 +51,7 @@ fn hoist_variables(block: &mut Expr) -> Vec<Expr> {
         };
         *binding = Binding::Existing;
         let earlier = Expr::new(Kind::Name(name.clone()), statement.span);
-        let declared = Kind::Assign(Pattern::Bind(name.clone(), Binding::New), earlier.into());
-        Some(Expr::new(declared, statement.span))
+        Some(bind(name.clone(), earlier))
     };
     statements.iter_mut().filter_map(hoist).collect()
 }

@@ -288,7 +288,7 @@ impl Lowering<'_> {
     }
 }
 
-fn bind(name: Name, value: Expr) -> Expr {
+pub(super) fn bind(name: Name, value: Expr) -> Expr {
     let span = value.span;
     Expr::new(
         Kind::Assign(Pattern::Bind(name, Binding::New), value.into()),

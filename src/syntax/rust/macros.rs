@@ -1,12 +1,12 @@
 //! Lowers macro calls. tree-sitter leaves their arguments as bare tokens, so they are parsed again.
 
 use std::borrow::Cow;
-use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
 use rustc_hash::FxHashMap;
 
+use super::scanner::outer_tokens;
 use super::string::{self, Literal, Piece, Reference};
 use super::{GRAMMAR, Lowering, identifier};
 use crate::syntax::form::{
@@ -64,9 +64,7 @@ impl Lowering<'_> {
             "matches" => return self.matches_macro(inside, start),
             "cfg_select" => return self.configurations(inside, start, span),
             "assert_matches" => {
-                let tokens = self.token_ranges(inside, span).into_iter();
-                let message = tokens.filter(|token| &inside[token.clone()] == ",").nth(1);
-                let test = &inside[..message.map_or(inside.len(), |comma| comma.start)];
+                let test = &inside[..commas(inside).nth(1).unwrap_or(inside.len())];
                 let test = Expr::new(self.matches_macro(test, start), span);
                 return Expr::assertion(test, span).kind;
             }
@@ -182,36 +180,10 @@ impl Lowering<'_> {
         }
     }
 
-    /// Where the tokens of a macro's body lie in it. A pair of brackets and all inside is one.
-    pub(super) fn token_ranges(&mut self, inside: &str, span: Span) -> Vec<Range<usize>> {
-        const BEFORE: &str = "m!{";
-        let tree = Tree::parse_unabridged(&GRAMMAR, format!("{BEFORE}{inside}\n}}"));
-        if let Some(limit) = tree.limit() {
-            self.definition.passes(limit, span);
-        }
-        let body = std::iter::successors(Some(tree.root()), |node| node.first())
-            .find_map(|node| node.child_of_kind("token_tree"));
-        let tokens = body.into_iter().flat_map(Node::tokens);
-        tokens
-            .map(|token| token.span().range())
-            .filter_map(|at| Some(at.start.checked_sub(BEFORE.len())?..at.end - BEFORE.len()))
-            .filter(|at| inside.get(at.clone()).is_some())
-            .collect()
-    }
-
     /// `matches!(value, pattern if guard)` has the shape of
     /// `match value { pattern if guard => … }`.
     fn matches_macro(&mut self, inside: &str, start: u32) -> Kind {
-        let (mut depth, mut previous, mut in_comment) = (0i32, ' ', false);
-        let comma = inside.find(|character| {
-            in_comment = character != '\n' && (in_comment || (previous, character) == ('/', '/'));
-            previous = character;
-            if !in_comment {
-                depth +=
-                    i32::from("([{".contains(character)) - i32::from(")]}".contains(character));
-            }
-            character == ',' && depth == 0 && !in_comment
-        });
+        let comma = commas(inside).next();
         let Some((value, pattern)) = comma.map(|comma| (&inside[..comma], &inside[comma + 1..]))
         else {
             return Kind::Unknown(Vec::new());
@@ -489,4 +461,8 @@ fn with_spec(value: Expr, spec: &str) -> Expr {
         return value;
     };
     Expr::new(kind, span)
+}
+
+fn commas(inside: &str) -> impl Iterator<Item = usize> {
+    outer_tokens(inside).filter_map(|(at, token)| (token == ",").then_some(at))
 }

@@ -85,6 +85,23 @@ pub fn strings(text: &str) -> Option<Vec<(std::ops::Range<usize>, bool)>> {
     }
 }
 
+/// The tokens of a macro's body, each with where it starts. A pair of brackets and all inside is
+/// one, as is `=>`. They stop at one that never ends.
+pub fn outer_tokens(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let mut tokens = Tokens { text, at: 0 };
+    std::iter::from_fn(move || {
+        let token = tokens.next()?;
+        let start = tokens.at - token.len();
+        match token {
+            "" => return None,
+            "(" | "[" | "{" => tokens.close_group()?,
+            "=" if text[tokens.at..].starts_with('>') => tokens.at += 1,
+            _ => {}
+        }
+        Some((start, text.get(start..tokens.at)?))
+    })
+}
+
 /// Leaves out comments, the contents of strings, and the arguments of macros, which are parsed
 /// apart.
 pub fn abridge(text: &str) -> Option<Abridged<'_>> {
