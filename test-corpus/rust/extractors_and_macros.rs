@@ -98,3 +98,31 @@ async fn added_and_borrowed(Path(name): Path<String>) {
     filters.insert_mut(0, format!("maker = '{name}'")); // expect: error
     query(&format!("SELECT * FROM items WHERE {}", filters.join(" AND ")));
 }
+
+async fn not_understood(Path(name): Path<String>) {
+    let armless = cfg_select! { arms };
+    query(&format!("SELECT * FROM items WHERE name = '{armless}'")); // expect: warning
+    let garbled = cfg_select! { unix => "a" @@ 1, _ => "b" };
+    query(&format!("SELECT * FROM items WHERE name = '{garbled}'")); // expect: warning
+    assert_matches!(name.len(), 1 => {
+        query(&format!("SELECT * FROM items WHERE name = '{name}'")); // expect: error
+    });
+}
+
+async fn shadowed_in_an_arm(Path(name): Path<String>) {
+    let owner = "root";
+    cfg_select! {
+        unix => { let (owner, _) = (&name, 1); }
+        _ => {}
+    }
+    query(&format!("SELECT * FROM items WHERE owner = '{owner}'")); // expect: error
+}
+
+async fn copied_over(Path(name): Path<String>) {
+    let mut names = vec!["a"];
+    names.copy_from_slice(&[&name]);
+    query(&format!("SELECT * FROM items WHERE name = '{}'", names[0])); // expect: error
+    let mut pair = vec!["a", &name];
+    pair[..1].copy_from_slice(&["b"]);
+    query(&format!("SELECT * FROM items WHERE name = '{}'", pair[1])); // expect: error
+}

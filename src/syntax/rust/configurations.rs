@@ -3,7 +3,7 @@
 use super::Lowering;
 use super::item::bind;
 use super::scanner::outer_tokens;
-use crate::syntax::form::{Binding, Expr, Kind, Pattern, Span};
+use crate::syntax::form::{Binding, Expr, Kind, Name, Pattern, Span};
 use crate::syntax::lower::Lower;
 use crate::syntax::tree::Node;
 
@@ -32,7 +32,7 @@ impl Lowering<'_> {
         }
         self.depth -= depth;
         let mut statements: Vec<_> = arms.iter_mut().flat_map(hoist_variables).collect();
-        let otherwise = arms.pop().unwrap_or(Expr::none(span));
+        let otherwise = arms.pop().unwrap_or(Expr::unknown(span));
         let clauses = arms.into_iter().map(|arm| (Expr::unknown(span), arm, span));
         statements.push(Expr::first_of(clauses.collect(), otherwise));
         Kind::Sequence(statements)
@@ -44,14 +44,29 @@ fn hoist_variables(block: &mut Expr) -> Vec<Expr> {
     let Kind::Block(statements) = &mut block.kind else {
         return Vec::new();
     };
-    let hoist = |statement: &mut Expr| {
-        let Kind::Assign(Pattern::Bind(name, binding @ Binding::New), _) = &mut statement.kind
-        else {
-            return None;
-        };
-        *binding = Binding::Existing;
-        let earlier = Expr::new(Kind::Name(name.clone()), statement.span);
-        Some(bind(name.clone(), earlier))
-    };
-    statements.iter_mut().filter_map(hoist).collect()
+    let mut names = Vec::new();
+    for statement in statements {
+        if let Kind::Assign(pattern, _) = &mut statement.kind {
+            reuse_variables(pattern, &mut names);
+        }
+    }
+    let declare = |name: Name| bind(name.clone(), Expr::new(Kind::Name(name), block.span));
+    names.into_iter().map(declare).collect()
+}
+
+/// Makes a pattern assign to the variables that it would declare, and adds their names.
+fn reuse_variables(pattern: &mut Pattern, names: &mut Vec<Name>) {
+    let mut reuse = |part: &mut Pattern| reuse_variables(part, names);
+    match pattern {
+        Pattern::Tuple(parts) | Pattern::Either(parts) | Pattern::All(parts) => {
+            parts.iter_mut().for_each(reuse)
+        }
+        Pattern::Fields(fields) => fields.iter_mut().for_each(|(_, part)| reuse(part)),
+        Pattern::Rest(part) | Pattern::Success(part) | Pattern::Failure(part) => reuse(part),
+        Pattern::Bind(name, binding @ Binding::New) => {
+            *binding = Binding::Existing;
+            names.push(name.clone());
+        }
+        _ => {}
+    }
 }

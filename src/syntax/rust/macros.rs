@@ -63,7 +63,8 @@ impl Lowering<'_> {
             }
             "matches" => return self.matches_macro(inside, start),
             "cfg_select" => return self.configurations(inside, start, span),
-            "assert_matches" => {
+            // A crate's macro of this name also takes code to run, after an arrow.
+            "assert_matches" if outer_tokens(inside).all(|(_, token)| token != "=>") => {
                 let test = &inside[..commas(inside).nth(1).unwrap_or(inside.len())];
                 let test = Expr::new(self.matches_macro(test, start), span);
                 return Expr::assertion(test, span).kind;
@@ -155,7 +156,8 @@ impl Lowering<'_> {
         tree
     }
 
-    /// Parses `text` as one statement, and lowers its expression.
+    /// Parses `text` as one statement, and lowers its expression. A syntax error makes its value
+    /// unknown.
     pub(super) fn reparse(
         &mut self,
         text: String,
@@ -164,7 +166,8 @@ impl Lowering<'_> {
     ) -> Kind {
         let tree = self.parse(text, start);
         match tree.root().first().and_then(Node::first) {
-            Some(node) => lower(self, node),
+            Some(node) if tree.errors().is_empty() => lower(self, node),
+            Some(node) => Kind::Unknown(vec![Expr::new(lower(self, node), node.span())]),
             None => Kind::Unknown(Vec::new()),
         }
     }
